@@ -1,0 +1,54 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "gateway/smtp/types.hpp"
+
+namespace postern::smtp {
+
+struct Limits {
+  std::size_t message_size = 50 << 20;
+  std::size_t recipients = 100;               // RFC 5321 4.5.3.1.8
+  std::size_t connections = 5000;             // for a listener; further clients wait in the backlog
+  std::size_t workers = 32;                   // messages that a leg judges and relays at once
+  std::size_t buffered = 512 << 20;           // message bytes that a leg keeps in memory
+  std::chrono::seconds command_timeout{300};  // RFC 5321 4.5.3.2.7
+  std::chrono::seconds data_timeout{600};     // for a whole message
+};
+
+struct Listener {
+  HostPort address;
+  TlsMode tls = TlsMode::none;  // `starttls` offers it; `none` does not
+};
+
+// One side of the gateway: inbound or outbound.
+struct LegSettings {
+  std::string name;      // for the log
+  std::string hostname;  // in the greeting
+  std::vector<Listener> listeners;
+  std::vector<std::string> networks;  // CIDR ranges that may connect, beside loopback
+  Limits limits;
+};
+
+struct CertificateFiles {
+  std::filesystem::path chain;
+  std::filesystem::path key;
+};
+
+struct NextHopSettings {
+  HostPort address;
+  TlsMode tls = TlsMode::starttls;  // required and verified, unless `none`
+  bool lmtp = false;
+  std::string tls_name;           // the name on its certificate, if that is not the host
+  std::filesystem::path ca_file;  // trusted instead of the system's authorities
+  std::string user;               // logs in if set
+  std::string password;
+  std::string hostname;               // ours, for EHLO
+  std::chrono::seconds timeout{120};  // for each step
+};
+
+}  // namespace postern::smtp

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace postern::smtp {
+
+struct Reply {
+  int code = 250;
+  std::string enhanced = "2.0.0";  // RFC 3463
+  std::string text;                // any text; it is made safe for the wire when it is sent
+};
+
+// Paths as they were on the wire, without angle brackets or a source route. A bounce has no sender.
+struct Envelope {
+  std::string sender;
+  std::vector<std::string> recipients;
+};
+
+enum class TlsMode { none, starttls, implicit };
+
+struct HostPort {
+  std::string host;  // a name or an IP address, without brackets
+  std::uint16_t port = 0;
+};
+
+std::string to_string(const HostPort& address);
+
+}  // namespace postern::smtp

@@ -1,0 +1,17 @@
+// An attachment to its visible text. Each call runs in a sandboxed process of its own.
+#pragma once
+
+#include <string_view>
+
+#include "mime/model.hpp"
+
+namespace postern::mime {
+
+// Whether the file is for read_pdf(). Only looks for the signature, so it needs no sandbox.
+bool is_pdf(std::string_view content);
+
+// Every kind of file but PDF, told by its content. A file that cannot be read is no error: the
+// result says why.
+Document read_document(const Attachment& file, const ReadOptions& options);
+
+}  // namespace postern::mime

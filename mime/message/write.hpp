@@ -1,0 +1,23 @@
+// The model to bytes.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mime/model.hpp"
+
+namespace postern::mime {
+
+struct Draft {
+  Headers headers;  // `other` is written first; `bcc` and `auth_results` are never written
+  std::optional<std::string> text;
+  std::optional<std::string> html;
+  std::vector<Attachment> attachments;
+};
+
+// A canonical message with CRLF line ends: 7-bit, unless an address needs RFC 6532. The same draft
+// always gives the same bytes, and no value in it can add a field or a part.
+std::string write_message(const Draft& draft);
+
+}  // namespace postern::mime

@@ -1,0 +1,148 @@
+// What Postern understands of a message. Both directions parse into this and write a new message
+// from it, so anything that has no place here is not passed on.
+//
+// Every string is valid UTF-8 with LF line ends, except Attachment::content.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace postern::mime {
+
+// Input that is past a stated limit, or that cannot be read safely. what() names the cause.
+class Unreadable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Field {
+  std::string name;
+  std::string value;
+  bool operator==(const Field&) const = default;
+};
+
+struct Mailbox {
+  std::string name;
+  std::string address;  // local@domain, as parse_address() returns it
+  bool operator==(const Mailbox&) const = default;
+};
+
+// One "method=result property=value ..." of an Authentication-Results field (RFC 8601 2.2).
+struct AuthResult {
+  std::string method;
+  std::string result;
+  std::vector<Field> properties;
+};
+
+// Everything in it is in lower case. Microsoft's form has no authserv-id.
+struct AuthResultsField {
+  std::string authserv_id;
+  std::vector<AuthResult> results;
+};
+
+// Text is decoded, cleaned and on one line. Message IDs have no angle brackets.
+struct Headers {
+  std::vector<Mailbox> from;  // of all From fields together
+  std::vector<Mailbox> to;
+  std::vector<Mailbox> cc;
+  std::vector<Mailbox> bcc;
+  std::vector<Mailbox> reply_to;
+  std::string subject;
+  std::optional<std::int64_t> date;  // seconds since 1970
+  std::string message_id;
+  std::vector<std::string> in_reply_to;
+  std::vector<std::string> references;
+  std::vector<AuthResultsField> auth_results;  // topmost first; never written
+  std::vector<Field> other;                    // the rest in order, without the MIME fields
+};
+
+enum class RemovalKind {
+  hidden_text,           // laid out so that a person does not see it
+  unshown_text,          // never drawn: comments, alt and title text, other alternatives
+  invisible_characters,  // `text` lists their code points
+  encoded_blob,
+  remote_content,  // outbound only: images, style sheets, frames; `text` is the URL
+};
+
+struct Removal {
+  RemovalKind kind = RemovalKind::hidden_text;
+  std::string reason;  // a few fixed words, such as "display: none"
+  std::string text;
+};
+
+// A link whose text names another host than the one it leads to.
+struct MisleadingLink {
+  std::string shown_host;
+  std::string target_host;
+};
+
+// What reading left out or noticed. It goes to the rules and the audit record.
+struct Remarks {
+  std::vector<Removal> removals;
+  std::vector<MisleadingLink> misleading_links;
+};
+
+enum class SectionKind { text, quote, signature, attached_message };
+
+struct Section {
+  SectionKind kind = SectionKind::text;
+  std::string text;
+};
+
+struct Attachment {
+  std::string name;
+  std::string type;     // as declared, in lower case
+  std::string charset;  // as declared, or empty
+  std::string content;  // bytes, without the transfer encoding
+  std::string content_id;
+};
+
+struct ReadOptions {
+  bool full_links = false;  // a link's whole target, not only its host
+  bool keep_blobs = false;
+  std::size_t max_text = 16 << 10;  // of one document; reading may stop once it has more
+};
+
+// A stranger's message, as a person would see it.
+struct InboundMessage {
+  Headers headers;
+  bool is_report = false;  // a bounce, read receipt or abuse report (RFC 6522)
+  std::vector<Section> sections;
+  std::vector<Attachment> attachments;  // those of attached messages too
+  Remarks remarks;
+};
+
+// An attachment, as its viewer would show it.
+struct Document {
+  std::string type;  // the media type that its content has
+  std::string text;
+  bool cut = false;        // reading stopped at a limit
+  std::string unreadable;  // why there is no text, in a few fixed words; empty if it was read
+  std::vector<Attachment> members;  // files inside an archive or mail, still to be read
+  Remarks remarks;
+};
+
+enum class HtmlTokenKind { open, close, text };
+
+// Elements and attributes are from the allowlist. A void element has no `close` token.
+struct HtmlToken {
+  HtmlTokenKind kind = HtmlTokenKind::text;
+  std::string value;  // the element's name, or the text without escapes
+  std::vector<Field> attributes;
+};
+
+// An agent's message. `text` and `html` are alternatives; at least one is there.
+struct OutboundMessage {
+  Headers headers;
+  std::optional<std::string> text;
+  std::optional<std::vector<HtmlToken>> html;
+  std::vector<Attachment> attachments;
+  Remarks remarks;
+  std::string as_written;  // every header and text part, decoded but with nothing removed
+};
+
+}  // namespace postern::mime

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "mime/model.hpp"
+
+namespace postern::mime {
+
+// Remarks are evidence, not a second copy of the message.
+inline constexpr std::size_t kMaxRemarksOfAKind = 200;
+inline constexpr std::size_t kMaxRemovalText = 4096;
+
+// Notes a removal. Blank text is not worth a note; text past the limits above is left out.
+void note_removal(Remarks& remarks, RemovalKind kind, std::string_view reason,
+                  std::string_view text);
+
+void note_misleading_link(Remarks& remarks, MisleadingLink link);
+
+void merge(Remarks& into, const Remarks& from);
+
+}  // namespace postern::mime

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace postern::mime {
+
+// The name that DNS would be asked for: UTS #46 A-labels in lower case, without a final dot.
+std::optional<std::string> ascii_host(std::string_view host);
+
+// "mail.shop.co.uk" gives "shop.co.uk". A name that is itself a public suffix stays as it is.
+std::string registrable_domain(std::string_view ascii_name);
+
+// Whether the Public Suffix List names this top-level domain.
+bool is_known_tld(std::string_view ascii_label);
+
+}  // namespace postern::mime

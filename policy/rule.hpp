@@ -1,0 +1,66 @@
+// The rules by name, and what may be done when one applies.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace postern::policy {
+
+// In rising order of severity.
+enum class Action {
+  allow,   // the rule is off
+  flag,    // pass it on unchanged and record the finding
+  strip,   // remove or mask what was found, and record the finding
+  hold,    // keep the message until an admin decides
+  reject,  // refuse the message
+};
+
+enum class Direction { inbound, outbound };
+
+enum class Rule {
+  // Inbound
+  dmarc_fail,
+  unverified_sender,
+  look_alike_sender,
+  foreign_thread,
+  hidden_text,
+  invisible_characters,
+  encoded_blob,
+  misleading_link,
+  unreadable_attachment,
+  injection_signal,
+  injection_score,
+  unreadable_message,
+  // Outbound
+  recipient,
+  foreign_from,
+  foreign_reply_to,
+  link,
+  remote_image,
+  pii,
+  canary,
+  attachment,
+  hidden_content,
+  unknown_header,
+  quoted_label,
+  unreadable_reply,
+  // Both: raised by the gateway, not by content
+  delivery,
+};
+
+struct RuleInfo {
+  Rule rule;
+  std::string_view name;
+  Action default_action;
+  std::vector<Action> permitted;
+};
+
+std::span<const RuleInfo> all_rules();
+const RuleInfo& info(Rule rule);
+
+std::string_view name_of(Action action);
+std::string_view name_of(Direction direction);
+
+}  // namespace postern::policy

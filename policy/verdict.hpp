@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "policy/rule.hpp"
+
+namespace postern::policy {
+
+struct Finding {
+  Rule rule;
+  Action action;
+  std::string reason;    // may be told to the agent: no canary, masked value or hidden text
+  std::string evidence;  // for the audit record only; PII in it is masked
+};
+
+// The admin's choice of actions. A rule that is not in it has its default.
+using Actions = std::map<Rule, Action>;
+
+// The findings on one message.
+class Verdict {
+ public:
+  explicit Verdict(Actions actions = {}) : actions_(std::move(actions)) {}
+
+  Action action_for(Rule rule) const;
+
+  // Records that `rule` applies, unless it is off, and returns its action: on `strip` the caller
+  // removes what it found. Repeats, and findings past 50 for one rule, are not kept.
+  Action report(Rule rule, std::string reason, std::string evidence = {});
+
+  // The most severe action among the findings.
+  Action action() const;
+
+  const std::vector<Finding>& findings() const { return findings_; }
+
+ private:
+  Actions actions_;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace postern::policy
