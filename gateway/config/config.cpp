@@ -1,0 +1,92 @@
+#include "gateway/config/config.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gateway/config/smtp_settings.hpp"
+#include "gateway/system/files.hpp"
+#include "mime/message/address.hpp"
+#include "mime/text/host.hpp"
+#include "mime/text/strings.hpp"
+#include "policy/addresses.hpp"
+#include "policy/fields.hpp"
+
+namespace postern {
+namespace {
+
+using policy::Setting;
+
+std::string read_hostname(const Setting& setting) {
+  const auto host = mime::ascii_host(setting.text());
+  if (!host) setting.fail("expected a host name, such as gateway.shop.example");
+  return *host;
+}
+
+std::optional<smtp::CertificateFiles> read_certificate(const Setting& tls, const Site& site) {
+  if (!tls) return std::nullopt;
+  tls.allow_keys({"certificate", "key"});
+  return smtp::CertificateFiles{existing_file(tls["certificate"], site),
+                                existing_file(tls["key"], site)};
+}
+
+Agent read_agent(const std::string& name, const Setting& setting, const Site& site,
+                 const Config& so_far) {
+  setting.allow_keys({"addresses", "password_file", "next_hop"});
+  Agent agent{.name = name, .password = read_secret(setting["password_file"], site)};
+  for (const Setting& item : setting["addresses"].items()) {
+    const auto address = mime::parse_address(item.text());
+    if (!address || policy::has_routing(*address)) {
+      item.fail(fmt::format("\"{}\" is not a mail address", item.text()));
+    }
+    const Agent* other = so_far.agent_at(*address);
+    if (other != nullptr && policy::lists(other->addresses, *address)) {
+      item.fail(fmt::format("{} already belongs to the agent {}", *address, other->name));
+    }
+    agent.addresses.push_back(*address);
+  }
+  if (agent.addresses.empty()) setting["addresses"].fail("an agent needs at least one address");
+  if (setting["next_hop"]) agent.next_hop = read_next_hop(setting["next_hop"], site);
+  return agent;
+}
+
+}  // namespace
+
+const Agent* Config::agent_named(std::string_view name) const {
+  const auto found = std::ranges::find_if(
+      agents, [&](const Agent& agent) { return mime::iequals(agent.name, name); });
+  return found == agents.end() ? nullptr : &*found;
+}
+
+const Agent* Config::agent_at(std::string_view address) const {
+  const Agent* by_detail = nullptr;
+  for (const Agent& agent : agents) {
+    if (policy::lists(agent.addresses, address)) return &agent;
+    if (policy::is_own_address(agent.addresses, address)) by_detail = &agent;
+  }
+  return by_detail;
+}
+
+Config load_config(const std::filesystem::path& file) {
+  const Setting root = Setting::parse(read_file(file, kMaxSettingsFileSize), file.string());
+  root.allow_keys(
+      {"version", "hostname", "state_dir", "policy", "tls", "inbound", "outbound", "agents"});
+  if (root["version"].text() != "1") root["version"].fail("this release reads version 1");
+
+  const Site site{.folder = file.parent_path(),
+                  .hostname = read_hostname(root["hostname"]),
+                  .has_certificate = static_cast<bool>(root["tls"])};
+  Config config{.hostname = site.hostname,
+                .state_dir = site.folder / root["state_dir"].text_or("state"),
+                .policy_file = existing_file(root["policy"], site),
+                .certificate = read_certificate(root["tls"], site),
+                .inbound = read_leg(policy::Direction::inbound, root["inbound"], site),
+                .outbound = read_leg(policy::Direction::outbound, root["outbound"], site)};
+  for (const auto& [name, agent] : root["agents"].entries()) {
+    config.agents.push_back(read_agent(name, agent, site, config));
+  }
+  if (config.agents.empty()) root["agents"].fail("name at least one agent");
+  return config;
+}
+
+}  // namespace postern

@@ -1,0 +1,45 @@
+// The configuration file: listeners, next hops and agents. docs/configuration.md describes each key.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gateway/smtp/settings.hpp"
+
+namespace postern {
+
+struct Agent {
+  std::string name;
+  std::vector<std::string> addresses;
+  std::string password;
+  std::optional<smtp::NextHopSettings> next_hop;  // instead of inbound.next_hop
+};
+
+struct Leg {
+  smtp::LegSettings server;
+  smtp::NextHopSettings next_hop;
+};
+
+struct Config {
+  std::string hostname;
+  std::filesystem::path state_dir;
+  std::filesystem::path policy_file;
+  std::optional<smtp::CertificateFiles> certificate;
+  Leg inbound;
+  Leg outbound;
+  std::vector<Agent> agents;
+
+  const Agent* agent_named(std::string_view name) const;
+  const Agent* agent_at(std::string_view address) const;
+  std::filesystem::path store_file() const { return state_dir / "postern.db"; }
+};
+
+inline constexpr std::size_t kMaxSettingsFileSize = 8 << 20;
+
+// Throws std::runtime_error, naming file, line and cause.
+Config load_config(const std::filesystem::path& file);
+
+}  // namespace postern

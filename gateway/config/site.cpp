@@ -1,0 +1,34 @@
+#include "gateway/config/site.hpp"
+
+#include <unistd.h>
+
+#include "gateway/system/files.hpp"
+#include "mime/text/strings.hpp"
+
+namespace postern {
+
+std::filesystem::path existing_file(const policy::Setting& path, const Site& site) {
+  std::filesystem::path file = site.folder / path.text();
+  if (::access(file.c_str(), R_OK) != 0) {
+    path.fail("cannot read " + file.string() + ": " + std::generic_category().message(errno));
+  }
+  if (std::filesystem::is_directory(file)) path.fail(file.string() + " is a folder, not a file");
+  return file;
+}
+
+std::string read_secret(const policy::Setting& path, const Site& site) {
+  constexpr std::size_t kMaxSecretSize = 4096;
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  const std::string content = read_file(existing_file(path, site), kMaxSecretSize);
+  std::string_view secret = content;
+  if (secret.starts_with(kByteOrderMark)) secret.remove_prefix(kByteOrderMark.size());
+  secret = secret.substr(0, secret.find_last_not_of("\r\n") + 1);
+  if (secret.empty()) path.fail("the file is empty");
+  if (secret.find_first_of({"\r\n\0", 3}) != std::string_view::npos) {
+    path.fail("the file must hold the password alone, on one line, in UTF-8");
+  }
+  if (mime::trim(secret) != secret) path.fail("the password starts or ends with a space");
+  return std::string(secret);
+}
+
+}  // namespace postern

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "policy/file/yaml.hpp"
+
+namespace postern {
+
+// What one part of the configuration file needs to know of the rest.
+struct Site {
+  std::filesystem::path folder;  // relative paths start here
+  std::string hostname;
+  bool has_certificate = false;
+};
+
+std::filesystem::path existing_file(const policy::Setting& path, const Site& site);
+
+// The one line of the file that `path` names, without its line end.
+std::string read_secret(const policy::Setting& path, const Site& site);
+
+}  // namespace postern

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <linux/filter.h>
+
+#include <chrono>
+#include <vector>
+
+namespace postern::sandbox {
+
+// Takes from a process all but computing, memory and the sockets that it already has.
+class Confinement {
+ public:
+  // Compiles the seccomp filter, so that each process need only load it. Throws if it cannot.
+  explicit Confinement(std::chrono::seconds cpu_time);
+
+  // For good. Past its CPU time the process gets SIGXCPU. False if the kernel refuses.
+  bool apply() const;
+
+ private:
+  std::chrono::seconds cpu_time_;
+  std::vector<sock_filter> filter_;
+};
+
+}  // namespace postern::sandbox

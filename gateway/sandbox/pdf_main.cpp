@@ -1,0 +1,14 @@
+// postern-pdf: reads PDF. A program of its own, since it links poppler, which is under the GPL.
+#include "gateway/sandbox/limits.hpp"
+#include "gateway/sandbox/wire.hpp"
+#include "gateway/sandbox/zygote.hpp"
+#include "mime/documents/pdf/read_pdf.hpp"
+
+int main() {
+  using namespace postern;
+  const auto answer = [](sandbox::Frames frames) {
+    const sandbox::Request request = sandbox::to_request(std::move(frames));
+    return sandbox::to_frames(mime::read_pdf(request.file, request.options));
+  };
+  return sandbox::run_zygote({sandbox::kDocumentCpuTime, mime::prepare_pdf_reader, answer});
+}

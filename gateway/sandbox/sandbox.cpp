@@ -1,0 +1,48 @@
+#include "gateway/sandbox/sandbox.hpp"
+
+#include "gateway/sandbox/limits.hpp"
+#include "gateway/sandbox/validate.hpp"
+#include "gateway/sandbox/wire.hpp"
+#include "mime/documents/read.hpp"
+
+namespace postern::sandbox {
+namespace {
+
+std::filesystem::path beside_us(std::string_view program) {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(program);
+}
+
+template <typename Model>
+Model validated(Model model) {
+  validate(model);
+  return model;
+}
+
+}  // namespace
+
+Sandbox::Sandbox()
+    : messages_(beside_us("postern-sandbox"), "messages", kMessageCpuTime),
+      documents_(beside_us("postern-sandbox"), "documents", kDocumentCpuTime),
+      pdfs_(beside_us("postern-pdf"), "documents", kDocumentCpuTime) {}
+
+void Sandbox::check() {
+  for (Helper* helper : {&messages_, &documents_, &pdfs_}) helper->check();
+}
+
+mime::InboundMessage Sandbox::read_inbound(std::string_view raw, const mime::ReadOptions& options) {
+  return validated(to_inbound(messages_.ask({to_frame({Job::inbound, options}), raw})));
+}
+
+mime::OutboundMessage Sandbox::read_outbound(std::string_view raw) {
+  return validated(to_outbound(messages_.ask({to_frame({Job::outbound}), raw})));
+}
+
+mime::Document Sandbox::read_document(const mime::Attachment& file,
+                                      const mime::ReadOptions& options) {
+  const Request request{
+      Job::document, options, {.name = file.name, .type = file.type, .charset = file.charset}};
+  Helper& helper = mime::is_pdf(file.content) ? pdfs_ : documents_;
+  return validated(to_document(helper.ask({to_frame(request), file.content})));
+}
+
+}  // namespace postern::sandbox

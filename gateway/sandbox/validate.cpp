@@ -1,0 +1,94 @@
+#include "gateway/sandbox/validate.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+#include "mime/message/address.hpp"
+#include "mime/remarks.hpp"
+
+namespace postern::sandbox {
+namespace {
+
+constexpr std::size_t kLongestToken = 998;  // RFC 5322 2.1.1
+constexpr std::size_t kLongestPhrase = 300;
+constexpr std::size_t kRemovalKinds = 5;
+
+void require(bool holds, std::string_view what) {
+  if (!holds) throw mime::Unreadable("its reader gave an invalid " + std::string(what));
+}
+
+bool is_line(std::string_view text) {
+  return std::ranges::none_of(text, [](unsigned char c) { return c < ' ' || c == 0x7F; });
+}
+
+// Printable ASCII without spaces and without any of `excluded`.
+bool is_token(std::string_view text, std::string_view excluded) {
+  return text.size() <= kLongestToken && std::ranges::all_of(text, [&](char c) {
+           return c > ' ' && c < 0x7F && excluded.find(c) == std::string_view::npos;
+         });
+}
+
+bool is_phrase(std::string_view text) {
+  return text.size() <= kLongestPhrase && is_line(text);
+}
+
+void check(const mime::Headers& headers) {
+  for (const auto* list :
+       {&headers.from, &headers.to, &headers.cc, &headers.bcc, &headers.reply_to}) {
+    for (const mime::Mailbox& mailbox : *list) {
+      require(mime::parse_address(mailbox.address) == mailbox.address, "address");
+      require(is_line(mailbox.name), "name");
+    }
+  }
+  require(is_line(headers.subject), "subject");
+  require(is_token(headers.message_id, "<>"), "message ID");
+  for (const auto* ids : {&headers.in_reply_to, &headers.references}) {
+    for (const std::string& id : *ids) require(!id.empty() && is_token(id, "<>"), "reference");
+  }
+  for (const mime::Field& field : headers.other) {
+    require(!field.name.empty() && is_token(field.name, ":") && is_line(field.value), "header");
+  }
+}
+
+void check(const std::vector<mime::Attachment>& files) {
+  for (const mime::Attachment& file : files) {
+    require(is_line(file.name) && is_token(file.type, ";\"") && is_token(file.content_id, "<>"),
+            "attachment");
+  }
+}
+
+void check(const mime::Remarks& remarks) {
+  require(remarks.removals.size() <= kRemovalKinds * mime::kMaxRemarksOfAKind &&
+              remarks.misleading_links.size() <= mime::kMaxRemarksOfAKind,
+          "number of remarks");
+  for (const mime::Removal& removal : remarks.removals) {
+    require(is_phrase(removal.reason) && removal.text.size() <= mime::kMaxRemovalText, "remark");
+  }
+}
+
+}  // namespace
+
+void validate(const mime::InboundMessage& message) {
+  check(message.headers);
+  check(message.attachments);
+  check(message.remarks);
+}
+
+void validate(const mime::OutboundMessage& message) {
+  check(message.headers);
+  check(message.attachments);
+  check(message.remarks);
+  require(message.text || message.html, "body");
+}
+
+void validate(const mime::Document& document) {
+  check(document.members);
+  check(document.remarks);
+  require(is_token(document.type, ";\""), "media type");
+  // It stands inside a label.
+  require(is_phrase(document.unreadable) &&
+              document.unreadable.find_first_of("[]") == std::string::npos,
+          "reason");
+}
+
+}  // namespace postern::sandbox

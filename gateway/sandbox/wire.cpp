@@ -1,0 +1,95 @@
+#include "gateway/sandbox/wire.hpp"
+
+#include <boost/describe.hpp>
+#include <boost/json.hpp>
+
+namespace postern::mime {
+
+BOOST_DESCRIBE_ENUM(RemovalKind, hidden_text, unshown_text, invisible_characters, encoded_blob,
+                    remote_content)
+BOOST_DESCRIBE_ENUM(SectionKind, text, quote, signature, attached_message)
+BOOST_DESCRIBE_ENUM(HtmlTokenKind, open, close, text)
+BOOST_DESCRIBE_STRUCT(Field, (), (name, value))
+BOOST_DESCRIBE_STRUCT(Mailbox, (), (name, address))
+BOOST_DESCRIBE_STRUCT(AuthResult, (), (method, result, properties))
+BOOST_DESCRIBE_STRUCT(AuthResultsField, (), (authserv_id, results))
+BOOST_DESCRIBE_STRUCT(Headers, (),
+                      (from, to, cc, bcc, reply_to, subject, date, message_id, in_reply_to,
+                       references, auth_results, other))
+BOOST_DESCRIBE_STRUCT(Removal, (), (kind, reason, text))
+BOOST_DESCRIBE_STRUCT(MisleadingLink, (), (shown_host, target_host))
+BOOST_DESCRIBE_STRUCT(Remarks, (), (removals, misleading_links))
+BOOST_DESCRIBE_STRUCT(Section, (), (kind, text))
+BOOST_DESCRIBE_STRUCT(Attachment, (), (name, type, charset, content_id))
+BOOST_DESCRIBE_STRUCT(ReadOptions, (), (full_links, keep_blobs, max_text))
+BOOST_DESCRIBE_STRUCT(InboundMessage, (), (headers, is_report, sections, attachments, remarks))
+BOOST_DESCRIBE_STRUCT(Document, (), (type, text, cut, unreadable, members, remarks))
+BOOST_DESCRIBE_STRUCT(HtmlToken, (), (kind, value, attributes))
+BOOST_DESCRIBE_STRUCT(OutboundMessage, (), (headers, text, html, attachments, remarks, as_written))
+
+}  // namespace postern::mime
+
+namespace postern::sandbox {
+
+BOOST_DESCRIBE_ENUM(Job, inbound, outbound, document)
+BOOST_DESCRIBE_STRUCT(Request, (), (job, options, file))
+
+namespace {
+
+namespace json = boost::json;
+
+// A parsed value takes many times the memory of its JSON.
+constexpr std::size_t kMaxJsonSize = 64 << 20;
+
+template <typename Model>
+Frames pack(const Model& model, std::vector<mime::Attachment>& files) {
+  Frames frames;
+  frames.push_back(json::serialize(json::value_from(model)));
+  for (mime::Attachment& file : files) frames.push_back(std::move(file.content));
+  return frames;
+}
+
+template <typename Model>
+Model unpack(Frames frames, std::vector<mime::Attachment> Model::*files) {
+  if (frames.at(0).size() > kMaxJsonSize) throw mime::Unreadable("it holds too much text");
+  Model model;
+  try {
+    model = json::value_to<Model>(json::parse(frames[0]));
+  } catch (const std::exception&) {
+    throw mime::Unreadable("its reader gave a malformed answer");
+  }
+  if ((model.*files).size() != frames.size() - 1) {
+    throw mime::Unreadable("its reader gave the wrong number of files");
+  }
+  std::size_t frame = 0;
+  for (mime::Attachment& file : model.*files) file.content = std::move(frames[++frame]);
+  return model;
+}
+
+}  // namespace
+
+std::string to_frame(const Request& request) { return json::serialize(json::value_from(request)); }
+
+Request to_request(Frames frames) {
+  auto request = json::value_to<Request>(json::parse(frames.at(0)));
+  request.file.content = std::move(frames.at(1));
+  return request;
+}
+
+Frames to_frames(mime::InboundMessage message) { return pack(message, message.attachments); }
+Frames to_frames(mime::OutboundMessage message) { return pack(message, message.attachments); }
+Frames to_frames(mime::Document document) { return pack(document, document.members); }
+
+mime::InboundMessage to_inbound(Frames frames) {
+  return unpack(std::move(frames), &mime::InboundMessage::attachments);
+}
+
+mime::OutboundMessage to_outbound(Frames frames) {
+  return unpack(std::move(frames), &mime::OutboundMessage::attachments);
+}
+
+mime::Document to_document(Frames frames) {
+  return unpack(std::move(frames), &mime::Document::members);
+}
+
+}  // namespace postern::sandbox

@@ -1,0 +1,23 @@
+// Lists in a column, for items that cannot hold a line break.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mime/text/strings.hpp"
+
+namespace postern::store {
+
+inline std::string to_column(const std::vector<std::string>& items) {
+  std::string column;
+  for (const std::string& item : items) (column += item) += '\n';
+  return column;
+}
+
+inline std::vector<std::string> from_column(std::string_view column) {
+  const auto items = mime::split(column, '\n');
+  return {items.begin(), items.end() - 1};
+}
+
+}  // namespace postern::store

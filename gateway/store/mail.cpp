@@ -1,0 +1,41 @@
+#include "gateway/store/mail.hpp"
+
+#include "gateway/store/lists.hpp"
+
+namespace postern::store {
+
+policy::Direction direction_named(std::string_view name) {
+  using enum policy::Direction;
+  return name == name_of(inbound) ? inbound : outbound;
+}
+
+void save_original(Transaction& transaction, const Mail& mail) {
+  transaction.run(
+      "INSERT INTO originals VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING",
+      {mail.id, mail.time, name_of(mail.direction), mail.agent, mail.client, mail.envelope.sender,
+       to_column(mail.envelope.recipients), Bytes{mail.content}});
+}
+
+std::optional<Mail> load_original(Transaction& transaction, std::string_view id) {
+  const auto rows = transaction.run(
+      "SELECT time, direction, agent, client, sender, recipients, content FROM originals "
+      "WHERE id = $1",
+      {id});
+  if (rows.empty()) return std::nullopt;
+  const Row& row = rows.front();
+  return Mail{.id = std::string(id),
+              .time = row.number(0),
+              .direction = direction_named(row.text(1)),
+              .agent = row.text(2),
+              .client = row.text(3),
+              .envelope = {row.text(4), from_column(row.text(5))},
+              .content = row.text(6)};
+}
+
+void save_rebuilt(Transaction& transaction, std::string_view id, std::string_view content) {
+  transaction.run(
+      "INSERT INTO rebuilt VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET content = $2",
+      {id, Bytes{content}});
+}
+
+}  // namespace postern::store

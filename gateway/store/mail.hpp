@@ -1,0 +1,31 @@
+// Messages as they arrived, and as they were passed on.
+#pragma once
+
+#include <optional>
+
+#include "gateway/smtp/types.hpp"
+#include "gateway/store/store.hpp"
+#include "policy/rule.hpp"
+
+namespace postern::store {
+
+struct Mail {
+  std::string id;  // the same for the same message, envelope and agent
+  std::int64_t time = 0;
+  policy::Direction direction = policy::Direction::inbound;
+  std::string agent;
+  std::string client;
+  smtp::Envelope envelope;
+  std::string content;
+};
+
+policy::Direction direction_named(std::string_view name);
+
+// Does nothing if it is already there, as when a sender tries again.
+void save_original(Transaction& transaction, const Mail& mail);
+
+std::optional<Mail> load_original(Transaction& transaction, std::string_view id);
+
+void save_rebuilt(Transaction& transaction, std::string_view id, std::string_view content);
+
+}  // namespace postern::store

@@ -1,0 +1,187 @@
+// The store on SQLite. Transactions that wait at the same time share one commit, and so one fsync.
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sqlite3.h>
+
+#include <condition_variable>
+#include <exception>
+#include <map>
+#include <mutex>
+
+#include "gateway/store/schema.hpp"
+#include "gateway/store/store.hpp"
+#include "gateway/system/descriptor.hpp"
+
+namespace postern::store {
+namespace {
+
+// How long to wait for another process, such as `postern held release`.
+constexpr int kBusyMilliseconds = 20'000;
+
+struct Closer {
+  void operator()(sqlite3* database) const { sqlite3_close_v2(database); }
+  void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
+};
+
+class Connection final : public Transaction {
+ public:
+  explicit Connection(const std::string& file) : file_(file) {
+    sqlite3* database = nullptr;
+    const int status =
+        sqlite3_open_v2(file.c_str(), &database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+    database_.reset(database);
+    check(status);
+    sqlite3_busy_timeout(database, kBusyMilliseconds);
+    run("PRAGMA journal_mode = WAL", {});
+    run("PRAGMA synchronous = FULL", {});
+    run("PRAGMA temp_store = MEMORY", {});
+    run("PRAGMA journal_size_limit = 67108864", {});
+  }
+
+  std::vector<Row> run(std::string_view sql, std::initializer_list<Parameter> parameters) override {
+    // Resetting also lets go of the parameters, which are only borrowed.
+    const auto reset = [](sqlite3_stmt* used) {
+      sqlite3_reset(used);
+      sqlite3_clear_bindings(used);
+    };
+    const std::unique_ptr<sqlite3_stmt, decltype(reset)> statement(prepared(sql));
+    int position = 0;
+    for (const Parameter& parameter : parameters) bind(statement.get(), ++position, parameter);
+
+    std::vector<Row> rows;
+    int status = SQLITE_OK;
+    while ((status = sqlite3_step(statement.get())) == SQLITE_ROW) {
+      rows.push_back(row_of(statement.get()));
+    }
+    if (status != SQLITE_DONE) check(status);
+    return rows;
+  }
+
+  bool in_transaction() const { return sqlite3_get_autocommit(database_.get()) == 0; }
+
+  // Fails harmlessly if SQLite has already rolled back.
+  void abandon_transaction() { sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr); }
+
+ private:
+  void check(int status) const {
+    if (status == SQLITE_OK) return;
+    throw std::runtime_error(fmt::format("{}: {}", file_, sqlite3_errmsg(database_.get())));
+  }
+
+  sqlite3_stmt* prepared(std::string_view sql) {
+    if (const auto known = statements_.find(sql); known != statements_.end()) {
+      return known->second.get();
+    }
+    // To SQLite, $2 is a name that is numbered by where it first stands; ?2 is a number.
+    std::string numbered(sql);
+    std::ranges::replace(numbered, '$', '?');
+    sqlite3_stmt* statement = nullptr;
+    check(sqlite3_prepare_v2(database_.get(), numbered.c_str(), -1, &statement, nullptr));
+    statements_.emplace(sql, statement);
+    return statement;
+  }
+
+  void bind(sqlite3_stmt* statement, int position, const Parameter& parameter) const {
+    // A null pointer would bind NULL.
+    const auto start = [](std::string_view text) { return text.empty() ? "" : text.data(); };
+    if (const auto* number = std::get_if<std::int64_t>(&parameter)) {
+      check(sqlite3_bind_int64(statement, position, *number));
+    } else if (const auto* text = std::get_if<std::string_view>(&parameter)) {
+      check(sqlite3_bind_text64(statement, position, start(*text), text->size(), SQLITE_STATIC,
+                                SQLITE_UTF8));
+    } else {
+      const std::string_view bytes = std::get<Bytes>(parameter).bytes;
+      check(sqlite3_bind_blob64(statement, position, start(bytes), bytes.size(), SQLITE_STATIC));
+    }
+  }
+
+  static Row row_of(sqlite3_stmt* statement) {
+    std::vector<std::string> columns(sqlite3_column_count(statement));
+    int column = 0;
+    for (std::string& value : columns) {
+      const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement, column));
+      if (bytes != nullptr) value.assign(bytes, sqlite3_column_bytes(statement, column));
+      ++column;
+    }
+    return Row(std::move(columns));
+  }
+
+  std::string file_;
+  std::unique_ptr<sqlite3, Closer> database_;
+  std::map<std::string, std::unique_ptr<sqlite3_stmt, Closer>, std::less<>> statements_;
+};
+
+class SqliteStore final : public Store {
+ public:
+  explicit SqliteStore(const std::string& file) : connection_(file) { transact(migrate); }
+
+  // Whoever finds the connection free commits for all who wait.
+  void transact(const std::function<void(Transaction&)>& work) override {
+    Job job{.work = work};
+    std::unique_lock lock(mutex_);
+    waiting_.push_back(&job);
+    changed_.wait(lock, [&] { return job.done || !committing_; });
+    if (!job.done) {
+      const std::vector<Job*> batch = std::exchange(waiting_, {});
+      committing_ = true;
+      lock.unlock();
+      commit(batch);
+      lock.lock();
+      committing_ = false;
+      for (Job* finished : batch) finished->done = true;
+      changed_.notify_all();
+    }
+    if (job.failure) std::rethrow_exception(job.failure);
+  }
+
+ private:
+  struct Job {
+    const std::function<void(Transaction&)>& work;
+    std::exception_ptr failure;
+    bool done = false;
+  };
+
+  void commit(const std::vector<Job*>& batch) noexcept {
+    try {
+      connection_.run("BEGIN IMMEDIATE", {});
+      for (Job* job : batch) run(*job);
+      connection_.run("COMMIT", {});
+    } catch (...) {
+      connection_.abandon_transaction();
+      for (Job* job : batch) job->failure = std::current_exception();
+    }
+  }
+
+  void run(Job& job) {
+    connection_.run("SAVEPOINT job", {});
+    try {
+      job.work(connection_);
+    } catch (...) {
+      // A full disk ends the whole transaction.
+      if (!connection_.in_transaction()) throw;
+      job.failure = std::current_exception();
+      connection_.run("ROLLBACK TO job", {});
+    }
+    connection_.run("RELEASE job", {});
+  }
+
+  Connection connection_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<Job*> waiting_;
+  bool committing_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Store> open_sqlite(const std::filesystem::path& file) {
+  // SQLite would let everybody read a new file. Its side files take this one's mode.
+  if (!Descriptor(::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600))) {
+    throw_errno("cannot open " + file.string());
+  }
+  return std::make_unique<SqliteStore>(file.string());
+}
+
+std::unique_ptr<Store> open_scratch() { return std::make_unique<SqliteStore>(":memory:"); }
+
+}  // namespace postern::store

@@ -1,0 +1,66 @@
+// The one interface to durable state. Each table's queries live in a file of their own beside this
+// one, in SQL that does not depend on the database.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace postern::store {
+
+struct Bytes {
+  std::string_view bytes;
+};
+
+using Parameter = std::variant<std::int64_t, std::string_view, Bytes>;
+
+class Row {
+ public:
+  explicit Row(std::vector<std::string> columns) : columns_(std::move(columns)) {}
+
+  const std::string& text(std::size_t column) const { return columns_.at(column); }
+  std::int64_t number(std::size_t column) const { return std::stoll(text(column)); }
+
+ private:
+  std::vector<std::string> columns_;
+};
+
+class Transaction {
+ public:
+  virtual ~Transaction() = default;
+
+  // One statement, with its parameters as $1, $2, ...
+  virtual std::vector<Row> run(std::string_view sql,
+                               std::initializer_list<Parameter> parameters) = 0;
+};
+
+class Store {
+ public:
+  virtual ~Store() = default;
+
+  // Runs `work` alone and all or nothing, perhaps on another thread, and returns once its changes
+  // are durable. Throws what `work` throws, or std::runtime_error if the database fails.
+  virtual void transact(const std::function<void(Transaction&)>& work) = 0;
+
+  // For work that has a result.
+  template <typename Work>
+  auto ask(const Work& work) {
+    std::invoke_result_t<Work, Transaction&> result{};
+    transact([&](Transaction& transaction) { result = work(transaction); });
+    return result;
+  }
+};
+
+// Creates the file if it is missing, and brings its tables up to date.
+std::unique_ptr<Store> open_sqlite(const std::filesystem::path& file);
+
+// A store that leaves nothing behind.
+std::unique_ptr<Store> open_scratch();
+
+}  // namespace postern::store

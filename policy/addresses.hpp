@@ -1,0 +1,31 @@
+// Comparing addresses. All take the canonical form that mime::parse_address() gives.
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace postern::policy {
+
+// Whether the local part could make another server pass the mail on (RFC 1123 5.2.16).
+bool has_routing(std::string_view address);
+
+// Whether `address` is one of `own`, or one of them with a +detail (RFC 5233).
+bool is_own_address(const std::vector<std::string>& own, std::string_view address);
+
+// Addresses ("billing@shop.example"), domains ("@shop.example") and all domains below one
+// ("@*.shop.example"). The @ before a domain may be left out.
+class AddressList {
+ public:
+  // False if the entry has none of these forms.
+  bool add(std::string_view entry);
+
+  bool contains(std::string_view address) const;
+
+ private:
+  std::set<std::string, std::less<>> entries_;
+};
+
+}  // namespace postern::policy

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace postern::policy {
+
+// In hex.
+std::string sha256(std::string_view bytes);
+
+// HMAC-SHA-256 in hex. Different lists of pieces never give the same input to it.
+std::string keyed_digest(std::string_view key, const std::vector<std::string_view>& pieces);
+
+}  // namespace postern::policy

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace postern::policy {
+
+// How many bytes must be added, dropped, changed or swapped with a neighbour. For short words.
+std::size_t edit_distance(std::string_view a, std::string_view b);
+
+}  // namespace postern::policy

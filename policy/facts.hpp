@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace postern::policy {
+
+// What the gateway knows about a message beside its content.
+struct Facts {
+  std::string id;        // of the stored original
+  std::string secret;    // hex digits that belong to this message and that its author cannot know
+  std::string hostname;  // the gateway's
+  std::int64_t now = 0;
+  std::vector<std::string> agent_addresses;
+  std::vector<std::string> own_addresses;  // of all agents
+  std::string envelope_sender;
+  std::vector<std::string> envelope_recipients;
+
+  // For a message that has no ID, or one that it may not keep.
+  std::string fresh_message_id() const { return id + "@" + hostname; }
+};
+
+}  // namespace postern::policy

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "policy/facts.hpp"
+#include "policy/inbound/reading.hpp"
+#include "policy/inbound/sender.hpp"
+#include "policy/policy.hpp"
+
+namespace postern::policy {
+
+struct InboundJudgement {
+  Verdict verdict;
+  Sender sender;
+  int score = 0;  // of injection signals, from 0 to kMaxScore
+};
+
+// Applies every inbound rule but foreign_thread, which needs the ledger.
+InboundJudgement judge_inbound(const Reading& reading, const Facts& facts, const Policy& policy);
+
+}  // namespace postern::policy

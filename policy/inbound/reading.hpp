@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "mime/model.hpp"
+
+namespace postern::policy {
+
+struct ReadFile {
+  std::string name;
+  std::size_t size = 0;
+  mime::Document document;  // without its members, which follow as files of their own
+  std::string content;      // only of a file that the policy passes through
+};
+
+// All that the sandbox made of one inbound message.
+struct Reading {
+  mime::InboundMessage message;  // without attachments, but with their remarks
+  std::vector<ReadFile> files;
+};
+
+}  // namespace postern::policy

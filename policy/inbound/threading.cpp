@@ -1,0 +1,119 @@
+#include "policy/inbound/threading.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "mime/text/strings.hpp"
+
+namespace postern::policy {
+namespace {
+
+constexpr std::size_t kMaxParticipants = 50;
+
+std::vector<std::string> trimmed(std::vector<std::string> ids) {
+  trim_references(ids);
+  return ids;
+}
+
+class Placer {
+ public:
+  Placer(const Sender& sender, const Facts& facts, const std::vector<ThreadEntry>& known,
+         Verdict& verdict)
+      // Mail without one sender shares a thread with nobody.
+      : owner_(sender.correspondent.empty() ? facts.id : sender.correspondent),
+        facts_(facts),
+        known_(known),
+        verdict_(verdict) {}
+
+  const std::string& owner() const { return owner_; }
+
+  std::string own_id(const std::string& id) {
+    if (id.empty()) return facts_.fresh_message_id();
+    const ThreadEntry* theirs = find_theirs(id);
+    if (theirs != nullptr && theirs->origin != IdOrigin::sent) return theirs->agent_id;
+    if (!is_taken(id)) return id;
+    // Replaced whatever the rule's action: one ID must never lead to two correspondents.
+    verdict_.report(Rule::foreign_thread, "its Message-ID is another message's", id);
+    return facts_.fresh_message_id();
+  }
+
+  std::vector<std::string> references(const std::vector<std::string>& ids) {
+    std::vector<std::string> kept;
+    for (const std::string& id : trimmed(ids)) {
+      if (const ThreadEntry* theirs = find_theirs(id)) {
+        kept.push_back(theirs->agent_id);
+      } else if (!is_taken(id)) {
+        kept.push_back(id);
+        mentioned_.push_back({id, id, owner_, IdOrigin::mentioned});
+      } else if (verdict_.report(Rule::foreign_thread, "it refers to someone else's thread", id) <
+                 Action::strip) {
+        kept.push_back(id);
+      }
+    }
+    return kept;
+  }
+
+  std::vector<ThreadEntry> take_mentioned() { return std::move(mentioned_); }
+
+ private:
+  const ThreadEntry* find_theirs(const std::string& id) const {
+    const auto found = std::ranges::find_if(known_, [&](const ThreadEntry& entry) {
+      return entry.world_id == id && entry.correspondent == owner_;
+    });
+    return found == known_.end() ? nullptr : &*found;
+  }
+
+  bool is_taken(const std::string& id) const {
+    return std::ranges::any_of(known_, [&](const ThreadEntry& entry) {
+      return entry.world_id == id || entry.agent_id == id;
+    });
+  }
+
+  std::string owner_;
+  const Facts& facts_;
+  const std::vector<ThreadEntry>& known_;
+  Verdict& verdict_;
+  std::vector<ThreadEntry> mentioned_;
+};
+
+std::vector<std::string> participants_of(const mime::Headers& headers) {
+  std::vector<std::string> participants;
+  for (const auto* list : {&headers.to, &headers.cc}) {
+    for (const mime::Mailbox& mailbox : *list) {
+      if (participants.size() == kMaxParticipants) return participants;
+      participants.push_back(mime::to_lower(mailbox.address));
+    }
+  }
+  return participants;
+}
+
+}  // namespace
+
+std::vector<std::string> ids_to_look_up(const mime::Headers& headers) {
+  std::vector<std::string> ids = trimmed(headers.references);
+  std::ranges::copy(trimmed(headers.in_reply_to), std::back_inserter(ids));
+  if (!headers.message_id.empty()) ids.push_back(headers.message_id);
+  return ids;
+}
+
+Placement place_in_thread(const mime::Headers& headers, const Sender& sender, const Facts& facts,
+                          const std::vector<ThreadEntry>& known, Verdict& verdict) {
+  Placer placer(sender, facts, known, verdict);
+  Placement placement{.message_id = placer.own_id(headers.message_id),
+                      .in_reply_to = placer.references(headers.in_reply_to),
+                      .references = placer.references(headers.references),
+                      .entries = placer.take_mentioned()};
+  placement.entries.push_back(
+      {.agent_id = placement.message_id,
+       .world_id = headers.message_id.empty() ? placement.message_id : headers.message_id,
+       .correspondent = placer.owner(),
+       .origin = IdOrigin::received,
+       .answerable = sender.why_unanswerable.empty(),
+       .subject_key = subject_key(headers.subject),
+       // RFC 5322 3.6.4
+       .references = trimmed(headers.references.empty() ? headers.in_reply_to : headers.references),
+       .participants = participants_of(headers)});
+  return placement;
+}
+
+}  // namespace postern::policy

@@ -1,0 +1,70 @@
+// The policy file, read and compiled. docs/policy.md describes each key.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "policy/addresses.hpp"
+#include "policy/content/content_rules.hpp"
+#include "policy/inbound/injection_signals.hpp"
+#include "policy/verdict.hpp"
+
+namespace postern::policy {
+
+struct SenderSettings {
+  std::vector<std::string> trust_results_from;  // authserv-ids
+  bool trust_microsoft_results = false;
+  AddressList honour_reply_to;
+  std::vector<std::string> protected_domains;
+};
+
+enum class LabelStyle { plain, datamark, none };
+
+struct Budgets {
+  std::size_t body = 64 << 10;
+  std::size_t quoted = 16 << 10;
+  std::size_t signature = 4 << 10;
+  std::size_t attachment = 16 << 10;
+  std::size_t attachments = 48 << 10;
+};
+
+struct InboundSettings {
+  LabelStyle labels = LabelStyle::plain;
+  bool full_links = false;
+  bool html_alternative = false;
+  std::vector<std::string> keep_headers;
+  Budgets budgets;
+  std::vector<std::string> pass_types;
+  int score_threshold = 50;
+};
+
+// How a reply without threading headers finds the mail that it answers.
+enum class ThreadMatch { strict, subject, recipient };
+
+struct OutboundSettings {
+  AddressList allowed_recipients;
+  ThreadMatch thread_match = ThreadMatch::subject;
+  bool reply_all = false;
+  std::vector<std::string> keep_headers;
+};
+
+struct Policy {
+  std::string version;
+  std::string hash;  // SHA-256 of the file
+  Actions actions;
+  SenderSettings senders;
+  InboundSettings inbound;
+  OutboundSettings outbound;
+  std::shared_ptr<const InjectionSignals> signals;
+  std::shared_ptr<const ContentRules> content;
+};
+
+// Throws SettingsError.
+Policy parse_policy(const std::string& yaml, const std::string& file_name);
+
+// What the sandbox must know of the policy.
+mime::ReadOptions read_options(const Policy& policy);
+
+}  // namespace postern::policy
