@@ -21,7 +21,8 @@ using Actions = std::map<Rule, Action>;
 // The findings on one message.
 class Verdict {
  public:
-  explicit Verdict(Actions actions = {}) : actions_(std::move(actions)) {}
+  Verdict() = default;
+  explicit Verdict(Actions actions) : actions_(std::move(actions)) {}
 
   Action action_for(Rule rule) const;
 

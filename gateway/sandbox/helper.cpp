@@ -12,7 +12,7 @@
 
 #include "gateway/sandbox/limits.hpp"
 #include "mime/model.hpp"
-#include "mime/text/unicode.hpp"
+#include "mime/text/clean.hpp"
 
 namespace postern::sandbox {
 namespace {

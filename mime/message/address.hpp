@@ -17,6 +17,8 @@ std::optional<std::string> parse_address(std::string_view text);
 // An address field, read as leniently as mail clients do. Entries without an address are left out.
 std::vector<Mailbox> parse_mailboxes(std::string_view field_value, Remarks& remarks);
 
+std::string write_mailbox(const Mailbox& mailbox);
+
 std::string_view local_part_of(std::string_view address);
 std::string_view domain_of(std::string_view address);
 

@@ -11,4 +11,7 @@ InboundMessage read_inbound(std::string_view raw, const ReadOptions& options);
 
 OutboundMessage read_outbound(std::string_view raw);
 
+// The lines that a mail client shows above an attached message.
+std::string header_summary(const Headers& headers);
+
 }  // namespace postern::mime

@@ -5,7 +5,7 @@
 
 namespace postern::mime {
 
-// Decodes as a mail client would, to valid UTF-8. `charset` may be empty or unknown.
+// Decodes to valid UTF-8. A label that mail clients do not know, or none, means UTF-8.
 std::string to_utf8(std::string_view bytes, std::string_view charset);
 
 }  // namespace postern::mime

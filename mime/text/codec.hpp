@@ -17,7 +17,12 @@ std::string encode_hex(std::string_view bytes);
 
 std::optional<std::string> decode_hex(std::string_view text);
 
-// A % without two hex digits stays as it is.
-std::string decode_percent(std::string_view text);
+// The byte of the two hex digits that `text` starts with.
+std::optional<char> hex_byte(std::string_view text);
+
+// Decodes `escape` with two hex digits. One without them stays as it is.
+std::string decode_escapes(std::string_view text, char escape);
+
+inline std::string decode_percent(std::string_view text) { return decode_escapes(text, '%'); }
 
 }  // namespace postern::mime

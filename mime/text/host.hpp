@@ -18,4 +18,7 @@ std::string registrable_domain(std::string_view ascii_name);
 // Whether the Public Suffix List names this top-level domain.
 bool is_known_tld(std::string_view ascii_label);
 
+// The host that a browser would go to (WHATWG URL 4.4), if `url` has "//" and a valid one.
+std::optional<std::string> host_of_url(std::string_view url);
+
 }  // namespace postern::mime

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <charconv>
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace postern::mime {
@@ -19,6 +21,10 @@ constexpr bool is_alpha(char c) {
 
 constexpr bool is_alnum(char c) {
   return is_alpha(c) || is_digit(c);
+}
+
+constexpr bool is_hex_digit(char c) {
+  return is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F');
 }
 
 constexpr bool is_space(char c) {
@@ -45,6 +51,39 @@ constexpr bool iequals(std::string_view a, std::string_view b) {
 
 constexpr bool istarts_with(std::string_view text, std::string_view prefix) {
   return iequals(text.substr(0, prefix.size()), prefix);
+}
+
+constexpr bool contains(std::string_view text, std::string_view piece) {
+  return text.find(piece) != std::string_view::npos;
+}
+
+constexpr bool contains(std::string_view text, char c) {
+  return text.find(c) != std::string_view::npos;
+}
+
+// Whether `word` is one of the space-separated `words`.
+constexpr bool is_one_of(std::string_view word, std::string_view words) {
+  if (word.empty() || contains(word, ' ')) return false;
+  for (auto at = words.find(word); at != std::string_view::npos; at = words.find(word, at + 1)) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) return true;
+  }
+  return false;
+}
+
+// The first line without its LF or CRLF. `text` moves on to the next.
+constexpr std::string_view take_line(std::string_view& text) {
+  std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(text.size(), line.size() + 1));
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  return line;
+}
+
+// The number that `text` starts with.
+template <typename Number>
+Number number_or(std::string_view text, Number fallback) {
+  std::from_chars(text.data(), text.data() + text.size(), fallback);
+  return fallback;
 }
 
 constexpr std::string_view trim(std::string_view text) {

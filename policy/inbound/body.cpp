@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "mime/text/strings.hpp"
-#include "mime/text/unicode.hpp"
+#include "mime/text/clean.hpp"
 
 namespace postern::policy {
 namespace {

@@ -1,0 +1,53 @@
+#include "mime/css/animation.hpp"
+
+#include <cmath>
+
+#include "mime/css/properties.hpp"
+
+namespace postern::css {
+namespace {
+
+constexpr double kMomentSeconds = 5;
+constexpr double kSmallMove = 30;
+
+bool is_gentle(const TransformStep& step) {
+  const auto& m = step.matrix;
+  return std::abs(m[0] * m[5] - m[1] * m[4]) > 0.5 && std::abs(m[3]) + std::abs(m[7]) < kSmallMove &&
+         std::abs(step.percent_x) + std::abs(step.percent_y) < kSmallMove;
+}
+
+bool is_harmless(const Declaration& declaration) {
+  const Property* property = find_property(declaration.name);
+  if (property == nullptr) return !declaration.name.starts_with("--");
+  Style style;
+  return mime::is_one_of(declaration.name, "opacity visibility transform -webkit-transform") &&
+         property->read(declaration.value, {}, style) && style.opacity >= 0.5 && style.visible &&
+         std::ranges::all_of(style.transform, is_gentle);
+}
+
+}  // namespace
+
+bool animation_may_hide(const std::vector<Token>& settings, const Sheet& sheet, Budget& budget) {
+  bool any_frame_stays = false;
+  bool last_frame_stays = false;
+  double seconds = 0;
+  for (const Token& token : settings) {
+    seconds += std::abs(seconds_of(token, {}).value_or(0));
+    last_frame_stays |= token.is_any("forwards both");
+    any_frame_stays |= token.is_any("infinite paused reverse alternate alternate-reverse") ||
+                       (token.kind == Kind::number && token.number != 1) ||
+                       (token.kind == Kind::function && !token.calls("cubic-bezier"));
+  }
+  any_frame_stays |= seconds > kMomentSeconds;
+  return std::ranges::any_of(settings, [&](const Token& name) {
+    const auto frames = sheet.keyframes.find(name.text);
+    if (frames == sheet.keyframes.end()) return false;
+    return std::ranges::any_of(frames->second, [&](const Keyframe& frame) {
+      budget.spend(1 + frame.declarations.size());
+      const bool stays = any_frame_stays || (last_frame_stays && frame.position >= 100);
+      return stays && !std::ranges::all_of(frame.declarations, is_harmless);
+    });
+  });
+}
+
+}  // namespace postern::css

@@ -1,0 +1,40 @@
+// From the declarations that apply to an element to its style (CSS Cascade 5).
+#pragma once
+
+#include "mime/css/rule_index.hpp"
+#include "mime/css/style.hpp"
+
+namespace postern::css {
+
+// All that applies to one element and its pseudo-elements.
+struct Sources {
+  std::vector<Match> defaults;  // of the browser's own sheet
+  const Declarations* hints = nullptr;  // from attributes such as bgcolor
+  std::vector<Match> authored;
+  const Declarations* inline_style = nullptr;
+
+  bool style(Pseudo pseudo) const;
+};
+
+class Cascade {
+ public:
+  Cascade(const Sheet& sheet, Budget& budget) : sheet_(sheet), budget_(budget) {}
+
+  // The first call must be for the root element.
+  Style compute(const Sources& sources, Pseudo pseudo, const Style& parent);
+
+ private:
+  struct Ordered;
+
+  Ordered order(const Sources& sources, Pseudo pseudo);
+  void apply(const Ordered& ordered, bool early, const Style& parent, Style& style);
+
+  const Sheet& sheet_;
+  Budget& budget_;
+  std::optional<double> root_font_size_;
+};
+
+// The author's declarations for an element itself, in rising order of precedence.
+std::vector<const Declaration*> authored_declarations(const Sources& sources);
+
+}  // namespace postern::css

@@ -1,0 +1,236 @@
+#include "mime/css/sheet.hpp"
+
+#include "mime/css/conditions.hpp"
+#include "mime/text/charset.hpp"
+#include "mime/text/codec.hpp"
+
+namespace postern::css {
+namespace {
+
+constexpr int kMaxImportDepth = 4;
+
+bool is_broken(Tokens tokens) {
+  return std::ranges::any_of(tokens, [](const Token& token) {
+    return token.kind == Kind::bad || token.is(')') || token.is(']') || token.is('}') || is_broken(token.children);
+  });
+}
+
+// 5.4.6. Nothing if it could be a nested rule instead, such as "a:hover {}".
+std::optional<Declaration> parse_declaration(Tokens tokens) {
+  if (tokens.empty() || tokens[0].kind != Kind::ident) return std::nullopt;
+  Tokens value = trim(tokens.subspan(1));
+  if (value.empty() || !value[0].is(':')) return std::nullopt;
+  value = trim(value.subspan(1));
+  const bool custom = tokens[0].text.starts_with("--");
+  if (!custom && std::ranges::any_of(value, [](const Token& t) { return t.is('{'); })) return std::nullopt;
+
+  Declaration declaration{.name = custom ? tokens[0].text : tokens[0].keyword()};
+  if (!value.empty() && value.back().is("important")) {
+    const Tokens rest = trim(value.first(value.size() - 1));
+    declaration.important = !rest.empty() && rest.back().is('!');
+    if (declaration.important) value = trim(rest.first(rest.size() - 1));
+  }
+  if (is_broken(value) || std::ranges::any_of(value, [](const Token& t) { return t.is('!'); })) {
+    return Declaration{};
+  }
+  declaration.value = custom ? std::vector(value.begin(), value.end()) : without_spaces(value);
+  declaration.has_variables = calls_any(value, "var env");
+  return declaration;
+}
+
+template <typename Test>
+std::size_t size_until(Tokens tokens, const Test& test) {
+  return std::ranges::find_if(tokens, test) - tokens.begin();
+}
+
+Declarations declarations_in(Tokens tokens) {
+  Declarations declarations;
+  for (Tokens piece : split(tokens, ';')) {
+    while (!piece.empty() && piece[0].kind == Kind::at_keyword) {
+      piece = trim(piece.subspan(std::min(piece.size(), 1 + size_until(piece, [](const Token& t) { return t.is('{'); }))));
+    }
+    auto declaration = parse_declaration(piece);
+    if (declaration && !declaration->name.empty()) declarations.push_back(std::move(*declaration));
+  }
+  return declarations;
+}
+
+std::string name_in(Tokens tokens) {
+  std::string name;
+  for (const Token& token : tokens) {
+    if (token.kind != Kind::space) name += (name.empty() ? "" : " ") + token.text;
+  }
+  return name;
+}
+
+// Where in the sheet the parser is.
+struct Scope {
+  SharedSelectors selectors;
+  Answer applies = Answer::yes;
+  LayerPath layer;
+  int import_depth = 0;
+  bool top_level = false;
+};
+
+class Parser {
+ public:
+  explicit Parser(Sheet& sheet) : sheet_(sheet) {}
+
+  void read_sheet(std::string_view text, Scope scope) {
+    scope.top_level = true;
+    if (scope.applies != Answer::no) read_rules(tokenize(text), scope);
+  }
+
+  void read_linked(std::string_view url, Scope scope) {
+    url = mime::trim(url);
+    const std::size_t comma = url.find(',');
+    if (!mime::istarts_with(url, "data:") || comma == std::string_view::npos) {
+      sheet_.remote.emplace_back(url);
+      return;
+    }
+    if (++scope.import_depth > kMaxImportDepth) throw mime::Unreadable("its style sheets import each other too deeply");
+    std::string bytes = mime::decode_percent(url.substr(comma + 1));
+    if (mime::to_lower(url.substr(0, comma)).ends_with("base64")) bytes = mime::decode_base64(bytes);
+    // Clients differ on whether they load it.
+    scope.applies = both(scope.applies, Answer::perhaps);
+    read_sheet(mime::to_utf8(bytes, ""), scope);
+  }
+
+ private:
+  void read_rules(Tokens tokens, const Scope& scope) {
+    bool rule_is_open = false;  // declarations that follow each other share a rule
+    while (!tokens.empty()) {
+      const Token& first = tokens[0];
+      if (first.kind == Kind::space || (scope.top_level && first.is('\0')) || (scope.selectors && first.is(';'))) {
+        tokens = tokens.subspan(1);
+        continue;
+      }
+      std::size_t size = size_until(tokens, [&](const Token& t) {
+        return t.is('{') || (t.is(';') && (scope.selectors || first.kind == Kind::at_keyword));
+      });
+      if (first.text.starts_with("--") && scope.selectors) size = size_until(tokens, [](const Token& t) { return t.is(';'); });
+      const Tokens prelude = tokens.first(size);
+      const Token* block = size < tokens.size() && tokens[size].is('{') ? &tokens[size] : nullptr;
+      tokens = tokens.subspan(std::min(tokens.size(), size + 1));
+      if (first.kind == Kind::at_keyword) {
+        read_at_rule(first.text, trim(prelude.subspan(1)), block, scope);
+      } else if (block != nullptr) {
+        read_style_rule(prelude, *block, scope);
+      } else if (auto declaration = scope.selectors ? parse_declaration(prelude) : std::nullopt) {
+        if (!rule_is_open) sheet_.rules.push_back({scope.selectors, {}, scope.applies, scope.layer});
+        sheet_.rules.back().declarations.push_back(std::move(*declaration));
+        rule_is_open = true;
+        continue;
+      }
+      rule_is_open = false;
+    }
+  }
+
+  void read_block(const Token& block, Scope scope, Answer applies) {
+    scope.top_level = false;
+    scope.applies = both(scope.applies, applies);
+    if (scope.applies != Answer::no) read_rules(block.children, scope);
+  }
+
+  void read_style_rule(Tokens prelude, const Token& block, Scope scope) {
+    scope.selectors = parse_selectors(prelude, {sheet_.quirks, scope.selectors});
+    if (scope.selectors) read_block(block, scope, has_namespace_ ? Answer::perhaps : Answer::yes);
+  }
+
+  void read_at_rule(const std::string& name, Tokens prelude, const Token* block, const Scope& scope) {
+    if (name == "layer") {
+      read_layer(prelude, block, scope);
+    } else if (name == "import" && !prelude.empty()) {
+      read_linked(prelude[0].text, {.applies = scope.applies, .import_depth = scope.import_depth});
+    } else if (name == "namespace") {
+      has_namespace_ = true;
+    } else if (block == nullptr) {
+      return;
+    } else if (name == "media" || name == "supports") {
+      read_block(*block, scope, name == "media" ? media_applies(prelude) : is_supported(prelude));
+    } else if (name == "container" || name == "starting-style") {
+      read_block(*block, scope, Answer::perhaps);
+    } else if (name == "scope") {
+      read_scope(prelude, *block, scope);
+    } else if (name == "keyframes" || name == "-webkit-keyframes") {
+      read_keyframes(name_in(prelude), *block);
+    } else if (name == "font-face") {
+      read_font_face(declarations_in(block->children));
+    } else if (name == "property") {
+      sheet_.registered_variables.insert(name_in(prelude));
+    }
+  }
+
+  // Proximity and limits are not worked out: its rules may apply to anything that they name.
+  void read_scope(Tokens prelude, const Token& block, Scope scope) {
+    const bool has_root = !prelude.empty() && prelude[0].is('(');
+    const SharedSelectors root = has_root ? parse_selectors(prelude[0].children, {sheet_.quirks, scope.selectors}) : nullptr;
+    const bool names_root = std::ranges::any_of(block.children, [](const Token& t) { return t.is("scope"); });
+    scope.selectors = root ? root : parse_selectors(tokenize("*"), {});
+    read_block(block, scope, Answer::perhaps);
+    if (!names_root) return;
+    sheet_.rules.push_back({scope.selectors, parse_declarations("display: none"), Answer::perhaps});
+  }
+
+  // CSS Cascade 5, 6.4: a layer's place is where it is first named.
+  void read_layer(Tokens prelude, const Token* block, const Scope& scope) {
+    const std::vector<Tokens> names = split(prelude, ',');
+    if (block != nullptr && names.size() > 1) return;
+    Scope inner = scope;
+    for (const Tokens name : names) {
+      inner.layer = scope.layer;
+      for (const Tokens part : split(name, '.')) {
+        if (!prelude.empty() && keyword_of(part).empty()) return;
+        const std::size_t next = sheet_.layers.size();
+        const std::string key = part.empty() ? " " + std::to_string(next) : part[0].text;
+        inner.layer.push_back(sheet_.layers.try_emplace({inner.layer, key}, next).first->second);
+        if (std::cmp_greater(inner.layer.size(), kMaxNesting)) throw mime::Unreadable("its CSS layers are nested too deeply");
+      }
+    }
+    if (block != nullptr) read_block(*block, inner, Answer::yes);
+  }
+
+  // All definitions of a name are kept, since any of them may be the one in force.
+  void read_keyframes(const std::string& name, const Token& block) {
+    std::vector<double> positions;
+    for (const Token& token : block.children) {
+      if (token.kind == Kind::percentage) positions.push_back(token.number);
+      if (token.is_any("from to")) positions.push_back(token.is("to") ? 100 : 0);
+      if (!token.is('{') || positions.empty()) continue;
+      const auto [first, last] = std::ranges::minmax(std::exchange(positions, {}));
+      sheet_.keyframes[name].push_back({last, declarations_in(token.children)});
+      if (first != last) sheet_.keyframes[name].push_back({first, declarations_in(token.children)});
+    }
+  }
+
+  void read_font_face(const Declarations& descriptors) {
+    std::string family;
+    bool embedded = false;
+    for (const Declaration& descriptor : descriptors) {
+      if (descriptor.name == "font-family") family = mime::to_lower(name_in(descriptor.value));
+      embedded |= descriptor.name == "size-adjust" && !descriptor.value.empty() && descriptor.value[0].number < 50;
+      embedded |= std::ranges::any_of(descriptor.value, [](const Token& token) {
+        const std::string_view url = mime::trim(token.text);
+        return token.kind == Kind::url && (mime::istarts_with(url, "data:") || mime::istarts_with(url, "cid:"));
+      });
+    }
+    if (embedded) sheet_.embedded_fonts.insert(family);
+  }
+
+  Sheet& sheet_;
+  bool has_namespace_ = false;
+};
+
+}  // namespace
+
+void add_rules(Sheet& sheet, std::string_view text, Answer applies) {
+  Parser(sheet).read_sheet(text, {.applies = applies});
+}
+
+void add_linked_rules(Sheet& sheet, std::string_view url, Answer applies) {
+  Parser(sheet).read_linked(url, {.applies = applies});
+}
+
+Declarations parse_declarations(std::string_view text) { return declarations_in(tokenize(text)); }
+
+}  // namespace postern::css

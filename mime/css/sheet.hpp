@@ -1,0 +1,58 @@
+// Style sheets as one flat list of rules, with conditions, layers and nesting worked out.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mime/css/answer.hpp"
+#include "mime/css/selector.hpp"
+
+namespace postern::css {
+
+struct Declaration {
+  std::string name;          // in lower case, unless it is a custom property
+  std::vector<Token> value;  // without spaces at the top level, unless it is a custom property
+  bool important = false;
+  bool has_variables = false;
+};
+
+using Declarations = std::vector<Declaration>;
+
+// A cascade layer's place: its position among its siblings, at each level from the top.
+using LayerPath = std::vector<std::size_t>;
+
+struct Rule {
+  SharedSelectors selectors;
+  Declarations declarations;
+  Answer applies = Answer::yes;
+  LayerPath layer;
+};
+
+struct Keyframe {
+  double position = 0;  // in percent
+  Declarations declarations;
+};
+
+struct Sheet {
+  bool quirks = false;
+  std::vector<Rule> rules;
+  std::map<std::string, std::vector<Keyframe>> keyframes;
+  std::set<std::string> embedded_fonts;        // families that may draw any letter as any other
+  std::set<std::string> registered_variables;  // by @property
+  std::vector<std::string> remote;             // the URLs of @import, which are never fetched
+  std::map<std::pair<LayerPath, std::string>, std::size_t> layers;
+};
+
+// Adds the rules of `text`, with the error recovery of CSS Syntax 3, section 5.
+void add_rules(Sheet& sheet, std::string_view text, Answer applies = Answer::yes);
+
+// The same for a linked sheet. Only a data: URL has any rules.
+void add_linked_rules(Sheet& sheet, std::string_view url, Answer applies);
+
+// The content of a style attribute.
+Declarations parse_declarations(std::string_view text);
+
+}  // namespace postern::css

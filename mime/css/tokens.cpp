@@ -1,0 +1,256 @@
+#include "mime/css/tokens.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "mime/model.hpp"
+#include "mime/text/unicode.hpp"
+
+namespace postern::css {
+namespace {
+
+using mime::is_digit;
+
+bool is_newline(char c) { return c == '\n' || c == '\r' || c == '\f'; }
+bool is_blank(char c) { return c == ' ' || c == '\t' || is_newline(c); }
+
+bool starts_name(char c) {
+  return mime::is_alpha(c) || c == '_' || static_cast<unsigned char>(c) >= 0x80;
+}
+
+bool in_name(char c) { return starts_name(c) || is_digit(c) || c == '-'; }
+
+class Tokenizer {
+ public:
+  explicit Tokenizer(std::string_view text) : text_(text) {}
+
+  std::vector<Token> until(char closing, int depth) {
+    if (depth > kMaxNesting) {
+      throw mime::Unreadable(fmt::format("its CSS is nested more than {} deep", kMaxNesting));
+    }
+    std::vector<Token> tokens;
+    while (at_ < text_.size()) {
+      if (depth > 0 && peek() == closing) {
+        ++at_;
+        break;
+      }
+      if (skip("/*")) {
+        at_ = std::min(text_.size() - 2, text_.find("*/", at_)) + 2;
+      } else {
+        tokens.push_back(next(depth));
+      }
+    }
+    return tokens;
+  }
+
+ private:
+  char peek(std::size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0'; }
+
+  bool skip(std::string_view expected) {
+    if (!text_.substr(at_).starts_with(expected)) return false;
+    at_ += expected.size();
+    return true;
+  }
+
+  void skip_blanks() {
+    while (is_blank(peek())) ++at_;
+  }
+
+  void skip_one_blank() {
+    if (!skip("\r\n") && is_blank(peek())) ++at_;
+  }
+
+  bool escapes(std::size_t ahead) const { return peek(ahead) == '\\' && !is_newline(peek(ahead + 1)); }
+
+  // 4.3.9
+  bool starts_ident(std::size_t ahead) const {
+    if (peek(ahead) == '-' && peek(++ahead) == '-') return true;
+    return starts_name(peek(ahead)) || escapes(ahead);
+  }
+
+  // 4.3.10
+  bool starts_number() const {
+    std::size_t ahead = peek() == '+' || peek() == '-' ? 1 : 0;
+    if (peek(ahead) == '.') ++ahead;
+    return is_digit(peek(ahead));
+  }
+
+  // 4.3.7
+  void take_escape(std::string& into) {
+    ++at_;
+    std::size_t digits = 0;
+    while (digits < 6 && mime::is_hex_digit(peek(digits))) ++digits;
+    if (digits == 0 && at_ < text_.size()) {
+      into += text_[at_++];
+      return;
+    }
+    unsigned code_point = 0;
+    std::from_chars(text_.data() + at_, text_.data() + at_ + digits, code_point, 16);
+    at_ += digits;
+    skip_one_blank();
+    mime::append_utf8(into, code_point == 0 ? 0xFFFD : code_point);
+  }
+
+  std::string take_name() {
+    std::string name;
+    while (in_name(peek()) || escapes(0)) {
+      if (peek() == '\\') {
+        take_escape(name);
+      } else {
+        name += text_[at_++];
+      }
+    }
+    return name;
+  }
+
+  // 4.3.3
+  Token take_numeric() {
+    Token token{.kind = Kind::number, .symbol = is_digit(peek()) || peek() == '.' ? '\0' : peek()};
+    const std::size_t start = at_;
+    const auto take_digits = [&](std::size_t prefix) {
+      at_ += prefix;
+      while (is_digit(peek())) ++at_;
+    };
+    take_digits(token.symbol == 0 ? 0 : 1);
+    const std::size_t integer_end = at_;
+    if (peek() == '.' && is_digit(peek(1))) take_digits(1);
+    const std::size_t prefix = peek(1) == '+' || peek(1) == '-' ? 2 : 1;
+    if (mime::to_lower(peek()) == 'e' && is_digit(peek(prefix))) take_digits(prefix);
+    token.plain = at_ == integer_end;
+    constexpr double kLargest = 1e9;
+    token.number = std::clamp(std::strtod(std::string(text_.substr(start, at_ - start)).c_str(), nullptr),
+                              -kLargest, kLargest);
+    if (starts_ident(0)) {
+      token.kind = Kind::dimension;
+      token.text = mime::to_lower(take_name());
+    } else if (skip("%")) {
+      token.kind = Kind::percentage;
+    }
+    // `color: 00ff00` is a colour in quirks mode, so how it was written matters.
+    if (const auto written = text_.substr(start, at_ - start);
+        written.size() == 6 && std::ranges::all_of(written, mime::is_hex_digit)) {
+      token.children.push_back({.kind = Kind::hash, .text = std::string(written)});
+    }
+    return token;
+  }
+
+  // 4.3.5
+  Token take_string() {
+    const char quote = text_[at_++];
+    Token token{.kind = Kind::string};
+    while (at_ < text_.size() && !skip({&quote, 1})) {
+      if (is_newline(peek())) return {};
+      if (escapes(0)) {
+        take_escape(token.text);
+      } else if (skip("\\")) {
+        skip_one_blank();
+      } else {
+        token.text += text_[at_++];
+      }
+    }
+    return token;
+  }
+
+  // 4.3.6 and 4.3.14
+  Token take_url() {
+    Token token{.kind = Kind::url};
+    bool ended = false;
+    while (at_ < text_.size() && !skip(")")) {
+      if (is_blank(peek())) {
+        ended = true;
+        ++at_;
+        continue;
+      }
+      const bool control = static_cast<unsigned char>(peek()) < ' ' || peek() == 0x7F;
+      if (ended || control || (mime::contains("\"'(\\", peek()) && !escapes(0))) token.kind = Kind::bad;
+      if (escapes(0)) {
+        take_escape(token.text);
+      } else {
+        token.text += text_[at_++];
+      }
+    }
+    return token;
+  }
+
+  // 4.3.4
+  Token take_ident_like(int depth) {
+    std::string name = take_name();
+    if (!skip("(")) return {.kind = Kind::ident, .text = std::move(name)};
+    name = mime::to_lower(name);
+    if (name == "url") {
+      skip_blanks();
+      if (peek() != '"' && peek() != '\'') return take_url();
+    }
+    std::vector<Token> arguments = until(')', depth + 1);
+    if (name == "url" && trim(arguments).size() == 1 && arguments[0].kind == Kind::string) {
+      return {.kind = Kind::url, .text = std::move(arguments[0].text)};
+    }
+    return {.kind = Kind::function, .text = std::move(name), .children = std::move(arguments)};
+  }
+
+  // 4.3.1
+  Token next(int depth) {
+    const char c = peek();
+    if (is_blank(c)) {
+      skip_blanks();
+      return {.kind = Kind::space};
+    }
+    if (c == '"' || c == '\'') return take_string();
+    if (starts_number()) return take_numeric();
+    // Both stand for the HTML comment marks that old mail puts around a style sheet.
+    if (skip("<!--") || skip("-->")) return {.kind = Kind::delimiter, .symbol = '\0'};
+    if (starts_ident(0)) return take_ident_like(depth);
+    ++at_;
+    if (c == '#' && (in_name(peek()) || escapes(0))) {
+      return {.kind = Kind::hash, .plain = starts_ident(0), .text = take_name()};
+    }
+    if (c == '@' && starts_ident(0)) {
+      return {.kind = Kind::at_keyword, .text = mime::to_lower(take_name())};
+    }
+    if (const auto bracket = std::string_view("([{").find(c); bracket != std::string_view::npos) {
+      return {.kind = Kind::block, .symbol = c, .children = until(")]}"[bracket], depth + 1)};
+    }
+    return {.kind = Kind::delimiter, .symbol = c};
+  }
+
+  std::string_view text_;
+  std::size_t at_ = 0;
+};
+
+}  // namespace
+
+std::vector<Token> tokenize(std::string_view text) { return Tokenizer(text).until('\0', 0); }
+
+Tokens trim(Tokens tokens) {
+  while (!tokens.empty() && tokens.front().kind == Kind::space) tokens = tokens.subspan(1);
+  while (!tokens.empty() && tokens.back().kind == Kind::space) tokens = tokens.first(tokens.size() - 1);
+  return tokens;
+}
+
+std::vector<Tokens> split(Tokens tokens, char delimiter) {
+  std::vector<Tokens> pieces;
+  std::size_t start = 0;
+  for (std::size_t at = 0; at <= tokens.size(); ++at) {
+    if (at < tokens.size() && !tokens[at].is(delimiter)) continue;
+    pieces.push_back(trim(tokens.subspan(start, at - start)));
+    start = at + 1;
+  }
+  return pieces;
+}
+
+std::vector<Token> without_spaces(Tokens tokens) {
+  std::vector<Token> kept;
+  std::ranges::copy_if(tokens, std::back_inserter(kept),
+                       [](const Token& token) { return token.kind != Kind::space; });
+  return kept;
+}
+
+bool calls_any(Tokens tokens, std::string_view functions) {
+  return std::ranges::any_of(tokens, [&](const Token& token) {
+    return (token.kind == Kind::function && mime::is_one_of(token.text, functions)) ||
+           calls_any(token.children, functions);
+  });
+}
+
+}  // namespace postern::css

@@ -1,0 +1,155 @@
+#include "mime/html/text.hpp"
+
+#include "mime/html/links.hpp"
+#include "mime/html/removals.hpp"
+#include "mime/html/text_writer.hpp"
+
+namespace postern::mime {
+namespace {
+
+using css::Layout;
+
+bool has_class(const Box& box, std::string_view names) {
+  return std::ranges::any_of(box.classes, [&](const std::string& name) { return is_one_of(name, names); });
+}
+
+// A <blockquote> alone is often just indented text.
+bool is_quote(const Box& box) {
+  if (box.name != "blockquote") return false;
+  return iequals(box.attribute("type").value_or(""), "cite") || box.style->has_border[css::kLeft] ||
+         has_class(box, "gmail_quote protonmail_quote");
+}
+
+bool is_signature(const Box& box) {
+  return has_class(box, "gmail_signature moz-signature protonmail_signature_block") ||
+         is_one_of(to_lower(box.id), "signature applemailsignature");
+}
+
+// Whether a cell holds no more than a line or so, as one in a table of data does.
+bool is_simple(const Box& box, int& blocks) {
+  if (!box.hidden.empty() || box.is_text()) return true;
+  if (box.name == "br" || box.layout() == Layout::table || (!box.style->display.on_a_line && ++blocks > 1)) return false;
+  return std::ranges::all_of(box.contents, [&](const Box* child) { return is_simple(*child, blocks); });
+}
+
+class Renderer {
+ public:
+  Renderer(const ReadOptions& options, Remarks& remarks) : options_(options), remarks_(remarks) {}
+
+  std::string render(const Box& root) {
+    add(root);
+    return out_.text();
+  }
+
+ private:
+  void add_gap(std::string_view gap, const css::Style& style) {
+    while (style.keeps_lines && contains(gap, '\n')) {
+      out_.break_line();
+      gap.remove_prefix(gap.find('\n') + 1);
+      if (style.keeps_spaces && !gap.empty() && !contains(gap, '\n')) return out_.word(gap);
+    }
+    if (!gap.empty()) out_.separate(style.keeps_spaces ? gap : " ");
+  }
+
+  void add_text(const Box& text) {
+    const char* done = text.text.data();
+    for (const Word& word : text.words) {
+      add_gap({done, word.text.data()}, *text.style);
+      done = word.text.data() + word.text.size();
+      const bool blank = word.text.find_first_not_of("\u00A0") == std::string_view::npos;
+      if (word.hidden.empty() && !blank) {
+        out_.word(word.text);
+      } else if (word.width > 1) {
+        out_.space();
+      }
+    }
+    add_gap({done, text.text.data() + text.text.size()}, *text.style);
+  }
+
+  void add_contents(const Box& box) {
+    const std::size_t start = out_.text().size();
+    const int outer_item = box.name == "ol" ? std::exchange(item_, number_or<short>(box.attribute("start").value_or(""), 1)) : 0;
+    for (const Box* child : box.contents) add(*child);
+    if (box.name == "ol") item_ = outer_item;
+
+    const auto target = box.name == "a" ? box.attribute("href") : std::nullopt;
+    if (!target || out_.text().size() == start) return;
+    const std::string note = describe_link(std::string_view(out_.text()).substr(start), *target, options_, remarks_);
+    if (note.empty()) return;
+    out_.space();
+    out_.word(note);
+  }
+
+  void add_row(const Box& row) {
+    const bool simple = std::ranges::all_of(row.contents, [](const Box* cell) {
+      int blocks = 0;
+      return is_simple(*cell, blocks);
+    });
+    out_.end_line();
+    const std::size_t start = out_.text().size();
+    in_simple_row_ = simple;
+    for (const Box* cell : row.contents) {
+      if (cell->is_text() || !cell->hidden.empty()) {
+        add(*cell);
+        continue;
+      }
+      if (!simple) out_.end_line();
+      if (simple && out_.text().size() > start) out_.separate(" | ");
+      add_contents(*cell);
+    }
+    in_simple_row_ = false;
+    out_.end_line();
+  }
+
+  void add_block(const Box& box) {
+    const auto end_line = [&](css::Side side) {
+      const bool spaced = box.style->margin.at(side).value_or(css::Length{}).pixels >= box.style->font_size / 2;
+      out_.end_line(spaced || is_one_of(box.name, "h1 h2 h3") ? 1 : 0);
+    };
+    const bool listed = box.layout() == Layout::list_item && box.style->list_markers;
+    const bool quote = is_quote(box);
+    end_line(css::kTop);
+    if (box.name == "hr") out_.word("-----");
+    if (is_signature(box) && !trim(text_within(box)).empty() && !trim(text_within(box)).starts_with("--") && !out_.text().ends_with("--")) {
+      out_.word("--");
+      out_.end_line();
+    }
+    if (quote) out_.push_prefix("> ", "> ");
+    const bool numbered = box.parent != nullptr && box.parent->name == "ol";
+    if (listed) out_.push_prefix(numbered ? std::to_string(item_++) + ". " : "- ", "  ");
+    add_contents(box);
+    if (listed) out_.pop_prefix();
+    if (quote) out_.pop_prefix();
+    end_line(css::kBottom);
+  }
+
+  void add(const Box& box) {
+    if (!box.hidden.empty()) return;
+    if (box.is_text()) return add_text(box);
+    if (box.name == "br") return out_.break_line();
+    if (box.is_inline()) return add_contents(box);
+    if (box.layout() == Layout::row) return add_row(box);
+    if (!box.style->display.on_a_line && !in_simple_row_) return add_block(box);
+    // A single letter in a box of its own, such as a drop cap, belongs to the word beside it.
+    const bool apart = box.is_replaced() || box.widest > 2 * box.style->font_size || !box.style->display.on_a_line;
+    if (apart) out_.space();
+    add_contents(box);
+    if (apart) out_.space();
+  }
+
+  const ReadOptions& options_;
+  Remarks& remarks_;
+  TextWriter out_;
+  int item_ = 1;
+  bool in_simple_row_ = false;
+};
+
+}  // namespace
+
+std::string visible_text(std::string_view html, const ReadOptions& options, Remarks& remarks) {
+  const Page page(html);
+  note_removed_text(page, remarks);
+  return Renderer(options, remarks).render(page.root());
+}
+
+}  // namespace postern::mime

@@ -1,0 +1,140 @@
+#include "mime/message/part.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "mime/html/charset.hpp"
+#include "mime/message/flowed.hpp"
+#include "mime/message/structured.hpp"
+#include "mime/message/transfer.hpp"
+#include "mime/text/charset.hpp"
+#include "mime/text/clean.hpp"
+#include "mime/text/strings.hpp"
+
+namespace postern::mime {
+namespace {
+
+constexpr std::size_t kLongestName = 255;
+
+bool is_field_name(std::string_view name) {
+  return !name.empty() && name.size() <= kLongestName &&
+         std::ranges::all_of(name, [](char c) { return c > ' ' && c <= '~'; });
+}
+
+// RFC 5322 2.2. The header ends at the first empty line; a line that is no field is skipped.
+std::vector<Field> take_fields(std::string_view& raw) {
+  const std::size_t size = raw.size();
+  if (raw.starts_with("\xEF\xBB\xBF")) raw.remove_prefix(3);
+  if (raw.starts_with("From ") && !trim(raw.substr(4, 20)).starts_with(':')) take_line(raw);
+  std::vector<Field> fields;
+  bool in_field = false;
+  while (!raw.empty()) {
+    const std::string_view from_here = raw;
+    const std::string_view line = take_line(raw);
+    if (line.empty()) break;
+    const std::size_t colon = line.find(':');
+    if (is_space(line.front()) && !fields.empty()) {
+      if (in_field) fields.back().value += line;
+    } else if (colon != std::string_view::npos && is_field_name(trim(line.substr(0, colon)))) {
+      fields.push_back(
+          {std::string(trim(line.substr(0, colon))), std::string(trim(line.substr(colon + 1)))});
+      in_field = true;
+    } else if (fields.empty()) {
+      raw = from_here;  // it has no header
+      break;
+    } else {
+      in_field = false;
+    }
+    if (size - raw.size() > kMaxHeaderSize) throw Unreadable("a header is larger than 1 MiB");
+  }
+  return fields;
+}
+
+bool is_media_type(std::string_view type) {
+  return std::ranges::count(type, '/') == 1 && type.size() <= kLongestName &&
+         std::ranges::all_of(type, [](char c) { return is_alnum(c) || contains("/.+-_", c); });
+}
+
+struct Delimiter {
+  std::size_t begin = std::string_view::npos;
+  std::size_t end = std::string_view::npos;
+  bool closes = true;
+};
+
+// RFC 2046 5.1.1: the line end before a delimiter belongs to it.
+Delimiter find_delimiter(std::string_view body, std::string_view dashed, std::size_t from) {
+  while (const void* found =
+             ::memmem(body.data() + from, body.size() - from, dashed.data(), dashed.size())) {
+    std::size_t at = static_cast<const char*>(found) - body.data();
+    std::string_view rest = body.substr(at + dashed.size());
+    const std::string_view after = trim(take_line(rest));
+    const std::size_t start = std::exchange(from, body.size() - rest.size());
+    if ((at > 0 && body[at - 1] != '\n') || (!after.empty() && after != "--")) continue;
+    if (at > start) --at;
+    if (at > start && body[at - 1] == '\r') --at;
+    return {at, from, !after.empty()};
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string_view Part::field(std::string_view name) const {
+  const auto found =
+      std::ranges::find_if(fields, [&](const Field& one) { return iequals(one.name, name); });
+  return found == fields.end() ? "" : trim(found->value);
+}
+
+std::string Part::content() const {
+  return decode_transfer(body, parse_parameterised(field("Content-Transfer-Encoding")).value);
+}
+
+std::string Part::text() const {
+  const std::string bytes = content();
+  std::string_view charset = type["charset"];
+  if (charset.empty() && type.value == "text/html") charset = meta_charset(bytes);
+  std::string decoded = to_utf8(bytes, charset);
+  if (type.value != "text/plain" || !iequals(type["format"], "flowed")) return decoded;
+  return unflow(decoded, iequals(type["delsp"], "yes"));
+}
+
+Attachment Part::as_attachment(Remarks& remarks) const {
+  const std::string_view name = disposition["filename"];
+  const std::vector<std::string> ids = parse_message_ids(field("Content-ID"));
+  return {.name = clean_line(name.empty() ? type["name"] : name, kLongestName, remarks),
+          .type = type.value,
+          .charset = clean_line(type["charset"], kLongestName, remarks),
+          .content = content(),
+          .content_id = ids.empty() ? "" : ids.front()};
+}
+
+Part PartParser::parse(std::string_view raw, int depth, std::string_view default_type) {
+  if (depth > kMaxMimeDepth) {
+    throw Unreadable(fmt::format("its parts are nested more than {} deep", kMaxMimeDepth));
+  }
+  if (++parts_ > kMaxParts) throw Unreadable(fmt::format("it has more than {} parts", kMaxParts));
+  Part part{.fields = take_fields(raw), .body = raw};
+  part.type = parse_parameterised(part.field("Content-Type"));
+  part.disposition = parse_parameterised(part.field("Content-Disposition"));
+  if (!is_media_type(part.type.value)) part.type.value = default_type;  // RFC 2045 5.2
+  if (part.type.value.starts_with("multipart/")) split_multipart(part, depth);
+  return part;
+}
+
+void PartParser::split_multipart(Part& part, int depth) {
+  const std::string dashed = "--" + std::string(trim(part.type["boundary"]));
+  const std::string_view child_type =
+      part.type.value == "multipart/digest" ? "message/rfc822" : "text/plain";  // RFC 2046 5.1.5
+  Delimiter delimiter = find_delimiter(part.body, dashed, 0);
+  part.preamble = part.body.substr(0, delimiter.begin);
+  while (!delimiter.closes) {
+    const std::size_t start = delimiter.end;
+    delimiter = find_delimiter(part.body, dashed, start);
+    part.children.push_back(
+        parse(part.body.substr(start, delimiter.begin - start), depth + 1, child_type));
+  }
+  if (delimiter.end != std::string_view::npos) part.epilogue = part.body.substr(delimiter.end);
+}
+
+}  // namespace postern::mime

@@ -1,0 +1,89 @@
+#include "mime/message/transfer.hpp"
+
+#include <fmt/format.h>
+
+#include "mime/text/codec.hpp"
+#include "mime/text/strings.hpp"
+
+namespace postern::mime {
+namespace {
+
+constexpr std::size_t kLineLength = 76;
+
+// RFC 2045 6.7
+std::string decode_quoted_printable(std::string_view body) {
+  std::string bytes;
+  bytes.reserve(body.size());
+  while (!body.empty()) {
+    const std::string_view from_here = body;
+    const std::string_view line = take_line(body);
+    if (trim(line).ends_with('=')) {
+      bytes += decode_escapes(line.substr(0, line.rfind('=')), '=');
+    } else {
+      bytes += decode_escapes(from_here.substr(0, from_here.size() - body.size()), '=');
+    }
+  }
+  return bytes;
+}
+
+std::string decode_uuencode(std::string_view body) {
+  while (!body.empty() && !take_line(body).starts_with("begin ")) {
+  }
+  std::string bytes;
+  while (!body.empty()) {
+    const std::string_view line = take_line(body);
+    if (line == "end") break;
+    const auto value = [&](std::size_t at) { return at < line.size() ? (line[at] - ' ') & 63 : 0; };
+    for (int byte = 0; byte < value(0); ++byte) {
+      const int at = 1 + byte / 3 * 4 + byte % 3;
+      const int shift = 2 * (byte % 3 + 1);
+      bytes += static_cast<char>(value(at) << shift | value(at + 1) >> (6 - shift));
+    }
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::string decode_transfer(std::string_view body, std::string_view encoding) {
+  if (encoding == "base64") return decode_base64(body);
+  if (encoding == "quoted-printable") return decode_quoted_printable(body);
+  if (is_one_of(encoding, "x-uuencode uuencode x-uue")) return decode_uuencode(body);
+  return std::string(body);
+}
+
+std::string encode_quoted_printable(std::string_view text) {
+  std::string encoded;
+  encoded.reserve(text.size() + text.size() / 8);
+  while (!text.empty()) {
+    const std::string_view line = take_line(text);
+    std::size_t column = 0;
+    for (const char& c : line) {
+      const bool literal = (c > ' ' && c <= '~' && c != '=') || (c == ' ' && &c != &line.back());
+      const std::size_t width = literal ? 1 : 3;
+      if (column + width >= kLineLength) {
+        encoded += "=\r\n";
+        column = 0;
+      }
+      column += width;
+      if (literal) {
+        encoded += c;
+      } else {
+        encoded += fmt::format("={:02X}", static_cast<unsigned char>(c));
+      }
+    }
+    encoded += "\r\n";
+  }
+  return encoded;
+}
+
+std::string encode_base64_lines(std::string_view bytes) {
+  constexpr std::size_t kBytesInALine = kLineLength / 4 * 3;
+  std::string encoded;
+  for (std::size_t at = 0; at < bytes.size(); at += kBytesInALine) {
+    (encoded += encode_base64(bytes.substr(at, kBytesInALine))) += "\r\n";
+  }
+  return encoded;
+}
+
+}  // namespace postern::mime

@@ -1,0 +1,86 @@
+#include "mime/text/codec.hpp"
+
+#include <openssl/evp.h>
+
+#include <array>
+#include <boost/algorithm/hex.hpp>
+#include <charconv>
+#include <cstdint>
+
+namespace postern::mime {
+namespace {
+
+constexpr auto kBase64Values = [] {
+  constexpr std::string_view kAlphabet =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::array<int, 256> values{};
+  values.fill(-1);
+  int value = 0;
+  for (const unsigned char c : kAlphabet) values.at(c) = value++;
+  values['-'] = values['+'];
+  values['_'] = values['/'];
+  return values;
+}();
+
+}  // namespace
+
+std::string encode_base64(std::string_view bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4, '\0');
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                  reinterpret_cast<const unsigned char*>(bytes.data()),
+                  static_cast<int>(bytes.size()));
+  return text;
+}
+
+std::string decode_base64(std::string_view text) {
+  std::string bytes;
+  bytes.reserve(text.size() / 4 * 3);
+  std::uint32_t bits = 0;
+  int count = 0;
+  for (const unsigned char c : text) {
+    if (c == '=') count = 0;  // some senders pad every line
+    if (kBase64Values[c] < 0) continue;
+    bits = bits << 6 | kBase64Values[c];
+    count += 6;
+    if (count < 8) continue;
+    count -= 8;
+    bytes += static_cast<char>(bits >> count);
+  }
+  return bytes;
+}
+
+std::string encode_hex(std::string_view bytes) {
+  std::string text;
+  boost::algorithm::hex_lower(bytes, std::back_inserter(text));
+  return text;
+}
+
+std::optional<char> hex_byte(std::string_view text) {
+  unsigned char byte = 0;
+  if (text.size() < 2 || std::from_chars(&text[0], &text[1] + 1, byte, 16).ptr != &text[1] + 1) {
+    return std::nullopt;
+  }
+  return static_cast<char>(byte);
+}
+
+std::optional<std::string> decode_hex(std::string_view text) {
+  std::string bytes;
+  for (std::size_t at = 0; at < text.size(); at += 2) {
+    const auto byte = hex_byte(text.substr(at));
+    if (!byte) return std::nullopt;
+    bytes += *byte;
+  }
+  return bytes;
+}
+
+std::string decode_escapes(std::string_view text, char escape) {
+  std::string bytes;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = text[at] == escape ? hex_byte(text.substr(at + 1)) : std::nullopt;
+    bytes += byte.value_or(text[at]);
+    if (byte) at += 2;
+  }
+  return bytes;
+}
+
+}  // namespace postern::mime

@@ -1,0 +1,57 @@
+#include "mime/text/unicode.hpp"
+
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uspoof.h>
+#include <unicode/utf8.h>
+
+#include <array>
+#include <stdexcept>
+
+#include "mime/text/strings.hpp"
+
+namespace postern::mime {
+
+char32_t next_code_point(std::string_view text, std::size_t& offset) {
+  UChar32 code_point = 0;
+  U8_NEXT_OR_FFFD(reinterpret_cast<const std::uint8_t*>(text.data()), offset, text.size(),
+                  code_point);
+  return code_point;
+}
+
+void append_utf8(std::string& text, char32_t code_point) {
+  if (code_point > 0x10FFFF || U_IS_SURROGATE(code_point)) code_point = 0xFFFD;
+  std::array<char, U8_MAX_LENGTH> bytes{};
+  std::size_t size = 0;
+  U8_APPEND_UNSAFE(bytes, size, code_point);
+  text.append(bytes.data(), size);
+}
+
+std::string fold_case(std::string_view text) {
+  if (is_ascii(text)) return to_lower(text);
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* folding = icu::Normalizer2::getNFKCCasefoldInstance(status);
+  if (U_FAILURE(status)) throw std::runtime_error("ICU has no case folding data");
+  std::string folded;
+  return folding->normalize(icu::UnicodeString::fromUTF8(text), status).toUTF8String(folded);
+}
+
+std::string skeleton(std::string_view text) {
+  UErrorCode status = U_ZERO_ERROR;
+  static const icu::LocalUSpoofCheckerPointer checker(uspoof_open(&status));
+  icu::UnicodeString result;
+  uspoof_getSkeletonUnicodeString(checker.getAlias(), 0, icu::UnicodeString::fromUTF8(text), result,
+                                  &status);
+  if (U_FAILURE(status)) throw std::runtime_error("ICU has no data on confusable letters");
+  std::string utf8;
+  return result.toUTF8String(utf8);
+}
+
+std::string look_alike_key(std::string_view text) {
+  // Some letters have a double in one case only, such as Cyrillic capital en.
+  std::string key = skeleton(fold_case(skeleton(text)));
+  std::ranges::replace(key, 'i', 'l');  // the skeleton of I is l
+  return key;
+}
+
+}  // namespace postern::mime
