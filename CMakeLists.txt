@@ -19,9 +19,10 @@ add_link_options(-Wl,--as-needed,-z,relro,-z,now)
 
 include(cmake/Layer.cmake)
 find_package(PkgConfig REQUIRED)
-find_package(Boost 1.81 REQUIRED COMPONENTS json url)
+find_package(Boost 1.81 REQUIRED COMPONENTS json)
 find_package(OpenSSL 3 REQUIRED)
 
+add_subdirectory(certs)
 add_subdirectory(mime)
 add_subdirectory(policy)
 add_subdirectory(gateway)

@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "gateway/smtp/network.hpp"
+#include "gateway/net/addresses.hpp"
 #include "mime/text/host.hpp"
 #include "mime/text/strings.hpp"
 
@@ -26,7 +26,7 @@ smtp::HostPort read_address(const Setting& setting) {
                         address.port != 0;
   const bool bracketed = address.host.starts_with('[') && address.host.ends_with(']');
   if (bracketed) address.host = address.host.substr(1, address.host.size() - 2);
-  const bool has_host = bracketed ? smtp::is_network(address.host)
+  const bool has_host = bracketed ? net::is_network(address.host)
                                   : mime::ascii_host(address.host) == address.host;
   if (!has_port || !has_host) {
     setting.fail(fmt::format(
@@ -55,7 +55,7 @@ std::vector<smtp::Listener> read_listeners(const Setting& leg, bool has_logins, 
   std::vector<smtp::Listener> listeners;
   for (const Setting& item : leg["listen"].items()) {
     const smtp::HostPort address = read_address(item);
-    if (has_logins && !site.has_certificate && !smtp::is_loopback(address.host)) {
+    if (has_logins && !site.has_certificate && !net::is_loopback(address.host)) {
       item.fail("logins need TLS except on loopback; set tls.certificate and tls.key");
     }
     listeners.push_back(
@@ -75,7 +75,7 @@ Leg read_leg(policy::Direction direction, const Setting& leg, const Site& site) 
   if (!leg) leg.fail("this section is required");
   leg.allow_keys({"listen", "listen_tls", "networks", "limits", "next_hop"});
   for (const Setting& network : leg["networks"].items()) {
-    if (!smtp::is_network(network.text())) {
+    if (!net::is_network(network.text())) {
       network.fail("expected an IP address or a range, such as 192.0.2.0/24");
     }
   }
@@ -101,7 +101,7 @@ smtp::NextHopSettings read_next_hop(const Setting& next_hop, const Site& site) {
   if (next_hop["user"] || next_hop["password_file"]) {
     settings.user = next_hop["user"].text();
     settings.password = read_secret(next_hop["password_file"], site);
-    if (settings.tls == smtp::TlsMode::none && !smtp::is_loopback(settings.address.host)) {
+    if (settings.tls == smtp::TlsMode::none && !net::is_loopback(settings.address.host)) {
       next_hop["tls"].fail("logins need TLS except on loopback");
     }
   }

@@ -4,7 +4,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "gateway/smtp/relay.hpp"
 #include "gateway/smtp/service.hpp"
@@ -41,11 +40,5 @@ class Network {
   struct State;
   std::unique_ptr<State> state_;
 };
-
-// Whether `text` is an IP address or a CIDR range, as LegSettings::networks needs.
-bool is_network(std::string_view text);
-
-// Whether `host` is "localhost" or a loopback address.
-bool is_loopback(std::string_view host);
 
 }  // namespace postern::smtp

@@ -12,6 +12,9 @@ struct Reply {
   std::string text;                // any text; it is made safe for the wire when it is sent
 };
 
+// One or more lines, each with its code and a CRLF (RFC 5321 4.2.1).
+std::string to_wire(const Reply& reply);
+
 // Paths as they were on the wire, without angle brackets or a source route. A bounce has no sender.
 struct Envelope {
   std::string sender;

@@ -51,7 +51,7 @@ class Store {
   // For work that has a result.
   template <typename Work>
   auto ask(const Work& work) {
-    std::invoke_result_t<Work, Transaction&> result{};
+    std::invoke_result_t<const Work&, Transaction&> result{};
     transact([&](Transaction& transaction) { result = work(transaction); });
     return result;
   }

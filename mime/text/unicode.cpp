@@ -1,6 +1,5 @@
 #include "mime/text/unicode.hpp"
 
-#include <unicode/bytestream.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uspoof.h>
 #include <unicode/utf8.h>
@@ -11,6 +10,17 @@
 #include "mime/text/strings.hpp"
 
 namespace postern::mime {
+namespace {
+
+std::string normalised(std::string_view text, const icu::Normalizer2* (*form)(UErrorCode&)) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* normaliser = form(status);
+  if (U_FAILURE(status)) throw std::runtime_error("ICU has no normalisation data");
+  std::string result;
+  return normaliser->normalize(icu::UnicodeString::fromUTF8(text), status).toUTF8String(result);
+}
+
+}  // namespace
 
 char32_t next_code_point(std::string_view text, std::size_t& offset) {
   UChar32 code_point = 0;
@@ -27,13 +37,12 @@ void append_utf8(std::string& text, char32_t code_point) {
   text.append(bytes.data(), size);
 }
 
+std::string compatible_form(std::string_view text) {
+  return is_ascii(text) ? std::string(text) : normalised(text, icu::Normalizer2::getNFKCInstance);
+}
+
 std::string fold_case(std::string_view text) {
-  if (is_ascii(text)) return to_lower(text);
-  UErrorCode status = U_ZERO_ERROR;
-  const icu::Normalizer2* folding = icu::Normalizer2::getNFKCCasefoldInstance(status);
-  if (U_FAILURE(status)) throw std::runtime_error("ICU has no case folding data");
-  std::string folded;
-  return folding->normalize(icu::UnicodeString::fromUTF8(text), status).toUTF8String(folded);
+  return is_ascii(text) ? to_lower(text) : normalised(text, icu::Normalizer2::getNFKCCasefoldInstance);
 }
 
 std::string skeleton(std::string_view text) {

@@ -11,6 +11,9 @@ char32_t next_code_point(std::string_view text, std::size_t& offset);
 
 void append_utf8(std::string& text, char32_t code_point);
 
+// NFKC: equal for texts that differ only in width or style, such as ligatures.
+std::string compatible_form(std::string_view text);
+
 // NFKC_Casefold: equal for texts that differ only in case, width or ignorable characters.
 std::string fold_case(std::string_view text);
 

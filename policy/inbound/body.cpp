@@ -6,14 +6,13 @@
 
 #include "mime/text/strings.hpp"
 #include "mime/text/clean.hpp"
+#include "policy/inbound/labels.hpp"
 
 namespace postern::policy {
 namespace {
 
-constexpr std::size_t kTagSize = 12;
 constexpr std::size_t kLongestNamedAddress = 100;
 constexpr std::size_t kMaxListedFiles = 100;
-constexpr std::string_view kDatamark = "\u02C6";
 
 // A label is trusted text, so it repeats an address only if that cannot pass for a sentence.
 std::string_view named(std::string_view address) {
@@ -56,7 +55,7 @@ class BodyWriter {
   // Unlike a label, a note is there in every style: the agent must know what it did not get.
   void note(std::string_view words) {
     text_ += style_ == LabelStyle::none ? fmt::format("[{}]\n", words)
-                                        : fmt::format("[postern {}: {}]\n", tag_, words);
+                                        : fmt::format("{}{}: {}]\n", kLabelStart, tag_, words);
   }
 
   void content(std::string_view untrusted) {
@@ -117,6 +116,13 @@ std::string_view label_of(mime::SectionKind kind) {
   return "the sender's text goes on, untrusted";
 }
 
+// History without > marks has no visible end, so the last lines of a long one may be new text.
+std::string_view tail_to_keep(std::string_view quote, std::size_t budget) {
+  if (quote.size() <= budget) return "";
+  const std::size_t line = quote.find('\n', quote.size() - budget / 4);
+  return line == std::string_view::npos || quote.substr(line).starts_with("\n>") ? "" : quote.substr(line + 1);
+}
+
 void write_sections(BodyWriter& out, const std::vector<mime::Section>& sections,
                     const Budgets& budgets) {
   Allowance body{"text", budgets.body};
@@ -131,10 +137,13 @@ void write_sections(BodyWriter& out, const std::vector<mime::Section>& sections,
     const bool first = &section == &sections.front();
     if (!first) out.gap();
     if (!first || section.kind != mime::SectionKind::text) out.label(label_of(section.kind));
-    if (!out.content_within(section.text, allowance->left)) {
-      allowance->cut = true;
-      out.note(fmt::format("the {} is cut here; the rest of it is left out", allowance->name));
-    }
+    const std::string_view tail =
+        allowance == &quoted ? tail_to_keep(section.text, quoted.left) : "";
+    allowance->left -= tail.size();
+    if (out.content_within(section.text, allowance->left)) continue;
+    allowance->cut = true;
+    out.note(fmt::format("the {} is cut here", allowance->name));
+    if (!tail.empty()) out.content(tail);
   }
 }
 

@@ -1,0 +1,35 @@
+# Where Postern listens and where mail goes next. Relative paths start at this file.
+# Every key is in docs/configuration.md. A change here needs a restart.
+version: 1
+hostname: gateway.shop.example
+state_dir: state
+policy: policy.yaml
+
+# For STARTTLS and listen_tls. Leave it out if every client is on this machine.
+tls:
+  certificate: certs/gateway.crt
+  key: certs/gateway.key
+
+# From your MTA to the agent.
+inbound:
+  listen: "127.0.0.1:10025"
+  # networks: [192.0.2.0/24]      # who may connect, beside this machine
+  next_hop:
+    address: "127.0.0.1:10026"    # the agent's SMTP server, or its mailbox
+    tls: none                     # none, starttls or implicit
+    # protocol: lmtp
+
+# From the agent to the world. The agent must have no other way to send.
+outbound:
+  listen: "127.0.0.1:1587"
+  listen_tls: "127.0.0.1:1465"
+  next_hop:
+    address: "127.0.0.1:25"       # your MTA, or your provider's submission server
+    tls: none
+    # user: "support@shop.example"
+    # password_file: provider.pass
+
+agents:
+  agent:                          # its login name
+    addresses: ["support@shop.example"]
+    password_file: agent.pass

@@ -1,0 +1,36 @@
+// Each command returns its exit status, or throws std::exception with a message for the admin.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+namespace postern::cli {
+
+using Path = std::filesystem::path;
+
+int serve(const Path& config, bool verbose);
+
+int init(const Path& config, const std::string& address);
+
+int check(const Path& config, bool connect);
+
+struct InspectOptions {
+  std::string file = "-";
+  std::string answers;  // the file of the mail that a reply answers
+  std::string agent;
+  bool outbound = false;
+  bool json = false;
+};
+
+// With no `config`, under the default policy.
+int inspect(const Path& config, const InspectOptions& options);
+
+int held_list(const Path& config, bool json);
+int held_show(const Path& config, const std::string& id, bool original, bool json);
+int held_release(const Path& config, const std::string& id);
+int held_drop(const Path& config, const std::string& id);
+
+int audit(const Path& config, const std::string& id, std::int64_t count, bool json);
+
+}  // namespace postern::cli

@@ -1,0 +1,76 @@
+#include <fmt/format.h>
+
+#include "certs/local_ca.hpp"
+#include "gateway/cli/commands.hpp"
+#include "gateway/system/files.hpp"
+#include "gateway/system/random.hpp"
+#include "mime/message/address.hpp"
+#include "mime/text/strings.hpp"
+#include "templates.hpp"
+
+namespace postern::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kNextSteps = R"(Next:
+  1. In {config}, point inbound.next_hop at the agent and outbound.next_hop at your MTA.
+  2. In {policy}, name your border MTA and the links and recipients that are allowed.
+  3. postern check --connect --config {config}
+  4. postern serve --config {config}
+  5. Have your MTA send mail for {address} to 127.0.0.1:10025.
+  6. Have the agent send through 127.0.0.1:1587 (STARTTLS) or 127.0.0.1:1465 (TLS), as "agent"
+     with the password in {password}. For TLS it must trust {ca}.
+)";
+
+// The templates speak of support@shop.example.
+std::string for_address(std::string_view text, const std::string& address) {
+  std::string filled;
+  while (!text.empty()) {
+    const std::string_view sample = text.starts_with("support@shop.example") ? "support@shop.example" : "shop.example";
+    if (text.starts_with(sample)) {
+      filled += mime::contains(sample, '@') ? address : mime::domain_of(address);
+      text.remove_prefix(sample.size());
+    } else {
+      filled += text.front();
+      text.remove_prefix(1);
+    }
+  }
+  return filled;
+}
+
+}  // namespace
+
+int init(const Path& config, const std::string& given_address) {
+  const auto address = mime::parse_address(given_address);
+  if (!address || address->find_first_of("\"%!") != std::string::npos || !mime::contains(mime::domain_of(*address), '.')) {
+    throw std::runtime_error(fmt::format("\"{}\" is not a mail address", given_address));
+  }
+  const Path folder = config.parent_path();
+  const certs::LocalCertificates made = certs::make_local_certificates("gateway." + std::string(mime::domain_of(*address)));
+  struct File {
+    Path path;
+    std::string content;
+    mode_t mode;
+  };
+  const std::vector<File> files{{config, for_address(kConfigTemplate, *address), 0644},
+                                {folder / "policy.yaml", for_address(kPolicyTemplate, *address), 0644},
+                                {folder / "agent.pass", random_hex(24) + "\n", 0600},
+                                {folder / "certs/ca.crt", made.authority, 0644},
+                                {folder / "certs/gateway.crt", made.certificate, 0644},
+                                {folder / "certs/gateway.key", made.key, 0600}};
+  for (const File& file : files) {
+    if (fs::exists(file.path)) throw std::runtime_error(file.path.string() + " is already there; nothing was written");
+  }
+  fs::create_directories(folder / "certs");
+  for (const File& file : files) {
+    create_file(file.path, file.content, file.mode);
+    fmt::print("Wrote {}\n", file.path.string());
+  }
+  fmt::print("\n");
+  fmt::print(fmt::runtime(kNextSteps), fmt::arg("config", config.string()), fmt::arg("policy", files[1].path.string()),
+             fmt::arg("address", *address), fmt::arg("password", files[2].path.string()), fmt::arg("ca", files[3].path.string()));
+  return 0;
+}
+
+}  // namespace postern::cli

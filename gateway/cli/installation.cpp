@@ -1,0 +1,44 @@
+#include "gateway/cli/installation.hpp"
+
+#include <fmt/format.h>
+
+#include "gateway/store/schema.hpp"
+
+namespace postern::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::unique_ptr<store::Store> open_store(const Config& config, Storage storage) {
+  if (storage == Storage::scratch) return store::open_scratch();
+  if (storage == Storage::existing && !fs::exists(config.store_file())) {
+    throw std::runtime_error(fmt::format("there is no store in {}: the gateway has not run yet", config.state_dir.string()));
+  }
+  std::error_code error;
+  if (fs::create_directories(config.state_dir, error)) fs::permissions(config.state_dir, fs::perms::owner_all);
+  if (error) throw std::system_error(error, "cannot create state_dir " + config.state_dir.string());
+  return store::open_sqlite(config.store_file());
+}
+
+std::string next_hop_key(policy::Direction direction, const Agent& agent) {
+  if (direction == policy::Direction::inbound && agent.next_hop) return fmt::format("agents.{}.next_hop", agent.name);
+  return fmt::format("{}.next_hop", name_of(direction));
+}
+
+}  // namespace
+
+Installation::Installation(Config given, policy::Policy first_policy, Storage storage)
+    : config(std::move(given)),
+      policy(std::move(first_policy)),
+      store(open_store(config, storage)),
+      gateway{config, policy, *store, sandbox,
+              [this](policy::Direction direction, const Agent& agent) -> smtp::Relay& { return *next_hops.at(next_hop_key(direction, agent)); },
+              store->ask(store::secret_key)} {
+  next_hops["outbound.next_hop"] = network.next_hop(config.outbound.next_hop);
+  for (const Agent& agent : config.agents) {
+    auto& next_hop = next_hops[next_hop_key(policy::Direction::inbound, agent)];
+    if (!next_hop) next_hop = network.next_hop(agent.next_hop.value_or(config.inbound.next_hop));
+  }
+}
+
+}  // namespace postern::cli

@@ -1,0 +1,32 @@
+// A gateway put together from its configuration, for one command.
+#pragma once
+
+#include <map>
+
+#include "gateway/flows/gateway.hpp"
+#include "gateway/sandbox/sandbox.hpp"
+#include "gateway/smtp/network.hpp"
+
+namespace postern::cli {
+
+enum class Storage {
+  create,    // the state folder, if it is missing
+  existing,  // throws if the gateway has never run
+  scratch,
+};
+
+class Installation {
+ public:
+  Installation(Config given, policy::Policy first_policy, Storage storage);
+  Installation(const Config& given, Storage storage) : Installation(given, load_policy(given.policy_file), storage) {}
+
+  Config config;
+  LivePolicy policy;
+  sandbox::Sandbox sandbox;
+  std::unique_ptr<store::Store> store;
+  smtp::Network network;
+  std::map<std::string, std::unique_ptr<smtp::NextHop>> next_hops;  // by their key in the file
+  Gateway gateway;
+};
+
+}  // namespace postern::cli

@@ -1,0 +1,55 @@
+#include "gateway/cli/report.hpp"
+
+#include <fmt/format.h>
+
+#include "gateway/cli/terminal.hpp"
+#include "gateway/flows/records.hpp"
+#include "mime/message/encoded_words.hpp"
+#include "mime/message/part.hpp"
+
+namespace postern::cli {
+namespace {
+
+constexpr std::size_t kLongestExcerpt = 300;
+
+void print_parts(const mime::Part& part, bool alone) {
+  for (const mime::Part& child : part.children) print_parts(child, false);
+  if (!part.children.empty()) return;
+  if (!part.disposition.value.empty()) {
+    fmt::print("\n(attached: {}, {})\n", printable(part.disposition["filename"]), part.type.value);
+    return;
+  }
+  if (!alone) fmt::print("\n({})", part.type.value);
+  fmt::print("\n{}", printable(part.text()));
+}
+
+// These are the gateway's own bytes, so they need no sandbox.
+void print_message(std::string_view rebuilt) {
+  const mime::Part root = mime::PartParser().parse(rebuilt, 0);
+  for (const auto& [name, value] : root.fields) {
+    if (!name.starts_with("Content-") && name != "MIME-Version") fmt::print("{}: {}\n", name, printable(mime::decode_words(value)));
+  }
+  print_parts(root, true);
+}
+
+}  // namespace
+
+void print_report(const store::Mail& mail, const Outcome& outcome, bool json) {
+  if (json) return fmt::print("{}\n", to_json(mail, outcome, true));
+  const bool passes = outcome.fate == Fate::delivered;
+  fmt::print("Decision: {}\n", passes ? "passed" : name_of(outcome.fate));
+  for (const auto& [rule, action, reason, evidence] : outcome.verdict.findings()) {
+    fmt::print("  {:<6} {}: {}{}\n", name_of(action), info(rule).name, printable(reason),
+               evidence.empty() ? "" : " (" + printable_line(evidence, kLongestExcerpt) + ")");
+  }
+  if (!outcome.remarks.removals.empty()) fmt::print("\nRemoved:\n");
+  for (const mime::Removal& removal : outcome.remarks.removals) {
+    fmt::print("  {}: {}\n", printable(removal.reason), printable_line(removal.text, kLongestExcerpt));
+  }
+  if (!outcome.rebuilt || outcome.fate == Fate::rejected) return;
+  fmt::print("\n--- What the {} would get{} ---\n", mail.direction == policy::Direction::inbound ? "agent" : "recipient",
+             passes ? "" : " on release");
+  print_message(*outcome.rebuilt);
+}
+
+}  // namespace postern::cli

@@ -1,0 +1,65 @@
+#include "gateway/flows/gateway.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <ctime>
+
+#include "gateway/store/lists.hpp"
+#include "policy/digest.hpp"
+
+namespace postern {
+
+std::int64_t now() { return std::time(nullptr); }
+
+store::Mail Gateway::new_mail(policy::Direction direction, const Agent& agent, smtp::Envelope envelope, std::string content) const {
+  constexpr std::size_t kIdSize = 20;
+  const std::string digest =
+      policy::keyed_digest(key, {name_of(direction), agent.name, envelope.sender, store::to_column(envelope.recipients), content});
+  return {.id = digest.substr(0, kIdSize),
+          .time = now(),
+          .direction = direction,
+          .agent = agent.name,
+          .envelope = std::move(envelope),
+          .content = std::move(content)};
+}
+
+const Agent& Gateway::agent_of(const store::Mail& mail) const {
+  const Agent* agent = config.agent_named(mail.agent);
+  if (agent == nullptr) throw std::runtime_error(fmt::format("the agent {} is no longer in the configuration", mail.agent));
+  return *agent;
+}
+
+policy::Facts Gateway::facts_of(const store::Mail& mail) const {
+  policy::Facts facts{.id = mail.id,
+                      .secret = policy::keyed_digest(key, {"label", mail.id}),
+                      .hostname = config.hostname,
+                      .now = now(),
+                      .agent_addresses = agent_of(mail).addresses,
+                      .envelope_sender = mail.envelope.sender,
+                      .envelope_recipients = mail.envelope.recipients};
+  for (const Agent& agent : config.agents) std::ranges::copy(agent.addresses, std::back_inserter(facts.own_addresses));
+  return facts;
+}
+
+std::string_view name_of(Fate fate) {
+  constexpr std::array kNames{"delivered", "duplicate", "held", "rejected", "deferred"};
+  return kNames.at(static_cast<std::size_t>(fate));
+}
+
+std::string Outcome::causes() const {
+  if (!trouble.empty()) return trouble;
+  std::vector<std::string> lines;
+  for (const policy::Finding& finding : verdict.findings()) {
+    if (finding.action == verdict.action()) lines.push_back(fmt::format("{}: {}", info(finding.rule).name, finding.reason));
+  }
+  return fmt::to_string(fmt::join(lines, "\n"));
+}
+
+Fate fate_of(const policy::Verdict& verdict, bool readable, Mode mode) {
+  if (verdict.action() == policy::Action::reject) return Fate::rejected;
+  const bool waits = verdict.action() == policy::Action::hold && mode != Mode::released;
+  return waits || !readable ? Fate::held : Fate::delivered;
+}
+
+}  // namespace postern

@@ -1,0 +1,60 @@
+// What the two flows work with, and what they give back.
+#pragma once
+
+#include <functional>
+
+#include "gateway/config/config.hpp"
+#include "gateway/config/live_policy.hpp"
+#include "gateway/sandbox/reader.hpp"
+#include "gateway/smtp/relay.hpp"
+#include "gateway/store/mail.hpp"
+#include "policy/facts.hpp"
+
+namespace postern {
+
+// The flows block, and may run on many threads at once.
+struct Gateway {
+  const Config& config;
+  const LivePolicy& policy;
+  store::Store& store;
+  sandbox::Reader& reader;
+  std::function<smtp::Relay&(policy::Direction, const Agent&)> relay;
+  std::string key;  // store::secret_key()
+
+  store::Mail new_mail(policy::Direction direction, const Agent& agent, smtp::Envelope envelope, std::string content) const;
+
+  // Throws if the agent is no longer in the configuration.
+  const Agent& agent_of(const store::Mail& mail) const;
+  policy::Facts facts_of(const store::Mail& mail) const;
+};
+
+enum class Mode {
+  live,
+  released,  // an admin has approved it: what would hold it does not, and what rejects it still does
+  preview,   // nothing is stored or sent
+};
+
+enum class Fate { delivered, duplicate, held, rejected, deferred };
+
+std::string_view name_of(Fate fate);
+
+struct Outcome {
+  Fate fate = Fate::deferred;
+  policy::Verdict verdict;
+  std::string trouble;  // the next hop's answer, if that decided the fate
+  std::string author;
+  std::string subject;
+  mime::Remarks remarks;
+  int score = 0;
+  std::optional<std::string> rebuilt;  // nothing if the message could not be read
+
+  // Why it was held, rejected or deferred: a line for each cause.
+  std::string causes() const;
+};
+
+// What the verdict alone makes of a message.
+Fate fate_of(const policy::Verdict& verdict, bool readable, Mode mode);
+
+std::int64_t now();
+
+}  // namespace postern

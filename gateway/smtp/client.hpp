@@ -1,0 +1,11 @@
+#pragma once
+
+#include "gateway/net/threads.hpp"
+#include "gateway/smtp/network.hpp"
+
+namespace postern::smtp {
+
+// Drives ClientSessions, and keeps their connections for a few seconds for the next message.
+std::unique_ptr<NextHop> make_next_hop(const NextHopSettings& settings, net::IoThreads& threads);
+
+}  // namespace postern::smtp

@@ -1,0 +1,17 @@
+// The log on standard error. It names messages by their ID and never holds their content.
+#pragma once
+
+#include <string_view>
+
+namespace postern {
+
+// Each writes one line, whatever the text holds.
+void log_debug(std::string_view text);
+void log_info(std::string_view text);
+void log_warning(std::string_view text);
+void log_error(std::string_view text);
+
+// Until this is called, only warnings and errors are written.
+void start_log(bool verbose);
+
+}  // namespace postern

@@ -1,0 +1,1 @@
+#include "mime/documents/pdf/read_pdf.hpp"

@@ -1,0 +1,204 @@
+#include "policy/content/content_rules.hpp"
+
+#include <fmt/format.h>
+
+#include "mime/text/strings.hpp"
+#include "policy/content/canaries.hpp"
+#include "policy/content/link_finder.hpp"
+#include "policy/content/passage.hpp"
+#include "policy/content/pii.hpp"
+#include "policy/content/quoted_labels.hpp"
+#include "policy/content/url_allowlist.hpp"
+#include "policy/content/views.hpp"
+
+namespace postern::policy {
+namespace {
+
+constexpr std::size_t kLongestEvidence = 300;
+
+struct Hit {
+  Rule rule;
+  Edit edit;
+  std::string reason;
+  std::string evidence;
+};
+
+using Hits = std::vector<Hit>;
+
+std::string evidence_of(std::string_view text) { return std::string(mime::utf8_prefix(text, kLongestEvidence)); }
+
+// Markdown's "![alt](", or HTML's "src=" in a text that may be rendered.
+bool is_image_source(std::string_view text, std::size_t link) {
+  constexpr std::size_t kReach = 300;
+  std::string_view before = text.substr(link - std::min(link, kReach), std::min(link, kReach));
+  before = before.substr(0, before.find_last_not_of(" <\"'") + 1);
+  if (mime::to_lower(before).ends_with("src=")) return true;
+  const std::size_t bracket = before.rfind('[');
+  return before.ends_with("](") && bracket != std::string_view::npos && bracket > 0 && before[bracket - 1] == '!';
+}
+
+std::vector<Passage> passages_of(mime::OutboundMessage& message) {
+  mime::Headers& headers = message.headers;
+  std::vector<Passage> passages{Passage(headers.subject)};
+  if (message.text) passages.emplace_back(*message.text);
+  if (message.html) passages.emplace_back(*message.html);
+  for (auto* list : {&headers.from, &headers.to, &headers.cc, &headers.reply_to}) {
+    for (mime::Mailbox& mailbox : *list) passages.emplace_back(mailbox.name);
+  }
+  for (mime::Field& field : headers.other) passages.emplace_back(field.value);
+  for (mime::Attachment& file : message.attachments) passages.emplace_back(file.name);
+  return passages;
+}
+
+// As written, as shown, and all that was hidden.
+std::string everything_in(mime::OutboundMessage& message) {
+  std::string all = message.as_written;
+  for (const Passage& passage : passages_of(message)) (all += '\n') += passage.text();
+  for (const mime::Removal& removal : message.remarks.removals) (all += '\n') += removal.text;
+  if (!message.html) return all;
+  for (const mime::HtmlToken& token : *message.html) {
+    for (const mime::Field& attribute : token.attributes) (all += '\n') += attribute.value;
+  }
+  return all;
+}
+
+void report_remarks(const mime::Remarks& remarks, Verdict& verdict) {
+  for (const auto& [kind, reason, text] : remarks.removals) {
+    if (kind == mime::RemovalKind::remote_content) {
+      verdict.report(Rule::remote_image, reason + " would be fetched", evidence_of(text));
+    } else if (kind != mime::RemovalKind::unshown_text) {
+      verdict.report(Rule::hidden_content, "content that the recipient would not see: " + reason);
+    }
+  }
+}
+
+void report_and_edit(const Passage& passage, Hits hits, Verdict& verdict) {
+  std::vector<Edit> edits;
+  for (Hit& hit : hits) {
+    if (verdict.report(hit.rule, hit.reason, hit.evidence) == Action::strip) edits.push_back(std::move(hit.edit));
+  }
+  passage.apply(std::move(edits));
+}
+
+}  // namespace
+
+struct ContentRules::Compiled {
+  using Finder = Hits (Compiled::*)(std::string_view) const;
+
+  Hits links_in(std::string_view text) const {
+    Hits hits;
+    const std::vector<Span> links = find_links(text);
+    for (const Span span : links) {
+      const std::string_view link = text.substr(span.begin, span.end - span.begin);
+      if (is_image_source(text, span.begin)) {
+        hits.push_back({Rule::remote_image, {span, "[image removed]"}, "an image at " + link_host(link), evidence_of(link)});
+      }
+      if (!urls.allows(link)) hits.push_back(link_hit(link, span));
+    }
+    // An image may name its source elsewhere, "![alt][1]". Without the ! it is only a link.
+    for (auto at = text.find("!["); at != std::string_view::npos && !links.empty(); at = text.find("![", at + 1)) {
+      hits.push_back({Rule::remote_image, {{at, at + 1}, " "}, "an image in Markdown"});
+    }
+    return hits;
+  }
+
+  static Hit link_hit(std::string_view link, Span span) {
+    return {Rule::link, {span, "[link removed]"}, fmt::format("a link to {} is not allowlisted", link_host(link)), evidence_of(link)};
+  }
+
+  Hits pii_in(std::string_view text) const {
+    Hits hits;
+    for (const auto& [span, label] : pii.find(text)) {
+      hits.push_back({Rule::pii, {span, fmt::format("[{} removed]", label)}, fmt::format("protected data: {}", label)});
+    }
+    return hits;
+  }
+
+  // In the text as it is shown, and in what its encoded runs stand for.
+  Hits find(Finder finder, std::string_view source) const {
+    const PlainView view(source);
+    Hits hits = (this->*finder)(view.text());
+    const bool links = finder == &Compiled::links_in;
+    const std::vector<Span> judged = links ? find_links(view.text()) : std::vector<Span>();
+    for (const EncodedRun& run : encoded_runs(view.text())) {
+      // The allowlist has looked into the links themselves.
+      const auto next = std::ranges::upper_bound(judged, run.span.begin, {}, &Span::end);
+      if (next != judged.end() && next->begin < run.span.end && !mime::contains(view.text().substr(run.span.begin, next->begin - std::min(next->begin, run.span.begin)), '%')) continue;
+      for (Hit& hit : (this->*finder)(PlainView(run.decoded).text())) {
+        hits.push_back({hit.rule, {run.span, hit.edit.replacement}, hit.reason + ", encoded"});
+      }
+    }
+    for (Hit& hit : hits) hit.edit.span = view.in_source(hit.edit.span);
+    return hits;
+  }
+
+  Hits in_attribute(const mime::Field& attribute) const {
+    const auto& [name, value] = attribute;
+    Hits hits = find(&Compiled::pii_in, value);
+    if (name == "alt") std::ranges::move(find(&Compiled::links_in, value), std::back_inserter(hits));
+    if (name == "href" && !urls.allows(value)) hits.push_back(link_hit(value, {}));
+    if (name == "src" && !mime::istarts_with(value, "cid:")) {
+      hits.push_back({Rule::remote_image, {}, "an image at " + link_host(value), evidence_of(value)});
+      if (!urls.allows(value)) hits.push_back(link_hit(value, {}));
+    }
+    return hits;
+  }
+
+  void judge_attributes(std::vector<mime::HtmlToken>& html, Verdict& verdict) const {
+    for (mime::HtmlToken& token : html) {
+      std::erase_if(token.attributes, [&](const mime::Field& attribute) {
+        bool strip = false;
+        for (const Hit& hit : in_attribute(attribute)) strip |= verdict.report(hit.rule, hit.reason, hit.evidence) == Action::strip;
+        return strip;
+      });
+    }
+    std::erase_if(html, [](const mime::HtmlToken& token) {
+      return token.kind == mime::HtmlTokenKind::open && token.value == "img" &&
+             std::ranges::count(token.attributes, "src", &mime::Field::name) == 0;
+    });
+  }
+
+  UrlAllowlist urls;
+  PiiFinder pii;
+  Canaries canaries;
+};
+
+ContentRules::ContentRules(const ContentSettings& settings)
+    : compiled_(std::make_unique<const Compiled>(Compiled{UrlAllowlist(settings.allowed_urls), PiiFinder(settings), Canaries(settings.canaries)})) {}
+
+ContentRules::~ContentRules() = default;
+
+void ContentRules::apply(mime::OutboundMessage& message, Verdict& verdict) const {
+  if (compiled_->canaries.are_in(everything_in(message))) verdict.report(Rule::canary, "it holds a protected value");
+  report_remarks(message.remarks, verdict);
+  if (message.html) compiled_->judge_attributes(*message.html, verdict);
+  for (const Passage& passage : passages_of(message)) {
+    // Labels go first: removing one joins the text around it.
+    std::vector<Edit> labels = quoted_label_edits(passage.text());
+    if (!labels.empty() && verdict.report(Rule::quoted_label, "it quotes the gateway's labels") == Action::strip) {
+      passage.apply(std::move(labels));
+    }
+    for (const auto finder : {&Compiled::links_in, &Compiled::pii_in}) {
+      report_and_edit(passage, compiled_->find(finder, passage.text()), verdict);
+    }
+  }
+  // The canary may have been split by a label.
+  if (compiled_->canaries.are_in(message.text.value_or("") + (message.html ? Passage(*message.html).text() : ""))) {
+    verdict.report(Rule::canary, "it holds a protected value");
+  }
+}
+
+bool ContentRules::objects_to(std::string_view value) const {
+  return compiled_->canaries.are_in(value) || !compiled_->find(&Compiled::links_in, value).empty() ||
+         !compiled_->find(&Compiled::pii_in, value).empty();
+}
+
+std::string ContentRules::masked(std::string_view text) const {
+  if (compiled_->canaries.are_in(text)) return "[withheld: it holds a protected value]";
+  std::string copy(text);
+  Verdict masking;
+  report_and_edit(Passage(copy), compiled_->find(&Compiled::pii_in, text), masking);
+  return copy;
+}
+
+}  // namespace postern::policy

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "policy/content/pattern_set.hpp"
+
+namespace postern::policy {
+
+// All in a plain view that a mail client or a Markdown renderer could make a link of.
+std::vector<Span> find_links(std::string_view text);
+
+}  // namespace postern::policy

@@ -1,0 +1,73 @@
+#include "policy/content/pii.hpp"
+
+#include <fmt/format.h>
+
+#include "mime/text/strings.hpp"
+#include "policy/content/views.hpp"
+
+namespace postern::policy {
+namespace {
+
+constexpr std::string_view kAnyCase = "(?i)";
+
+const PatternSet& built_in_patterns() {
+  static const PatternSet patterns = [] {
+    std::vector<std::string> expressions;
+    for (const Detector& detector : built_in_detectors()) expressions.emplace_back(detector.pattern);
+    return PatternSet(expressions);
+  }();
+  return patterns;
+}
+
+}  // namespace
+
+PiiFinder::PiiFinder(const ContentSettings& settings) {
+  std::set<std::string_view> known;
+  for (const Detector& detector : built_in_detectors()) known.insert(detector.name);
+  for (const std::string& name : settings.pii_skipped_detectors) {
+    if (!known.contains(mime::to_lower(name))) {
+      throw BadSetting(name, fmt::format("no detector is named \"{}\"; choose from {}", name, fmt::join(known, ", ")));
+    }
+    skipped_.insert(mime::to_lower(name));
+  }
+  for (const std::string& value : settings.pii_exempt) exempt_.insert(squeezed(value));
+
+  std::vector<std::string> expressions;
+  for (const auto& [name, expression] : settings.pii_patterns) {
+    own_names_.push_back(name);
+    expressions.push_back(std::string(kAnyCase) + expression);
+  }
+  try {
+    own_patterns_ = PatternSet(expressions);
+  } catch (const BadSetting& bad) {
+    throw BadSetting(bad.value.substr(std::min(bad.value.size(), kAnyCase.size())), bad.what());
+  }
+  built_in_patterns();
+}
+
+std::vector<PiiFinder::Found> PiiFinder::find(std::string_view text) const {
+  std::vector<Found> found;
+  for (const auto& [pattern, candidate] : built_in_patterns().find(text)) {
+    const Detector& detector = built_in_detectors()[pattern];
+    if (skipped_.contains(detector.name)) continue;
+    for (const Span span : detector.confirm(text, candidate)) found.push_back({span, detector.label});
+  }
+  for (const auto& [pattern, span] : own_patterns_.find(text)) {
+    if (span.end > span.begin) found.push_back({span, own_names_[pattern]});
+  }
+  if (exempt_.empty()) return found;
+
+  // The digits of an exempt IBAN may look like a card, so all that lies within one goes too.
+  std::ranges::sort(found, [](const Found& a, const Found& b) { return std::tie(a.span.begin, b.span.end) < std::tie(b.span.begin, a.span.end); });
+  std::size_t exempt_until = 0;
+  std::vector<Found> kept;
+  for (const Found& one : found) {
+    if (exempt_.contains(squeezed(text.substr(one.span.begin, one.span.end - one.span.begin)))) {
+      exempt_until = std::max(exempt_until, one.span.end);
+    }
+    if (one.span.end > exempt_until) kept.push_back(one);
+  }
+  return kept;
+}
+
+}  // namespace postern::policy
