@@ -1,0 +1,36 @@
+// How WordprocessingML's properties and styles change a Look (ECMA-376 part 1, 17.3 and 17.7).
+#pragma once
+
+#include "mime/documents/office/drawing.hpp"
+#include "mime/documents/transcript.hpp"
+
+namespace postern::mime {
+
+struct WordLook : Look {
+  bool vanished = false;  // unlike `hidden`, a later style can undo it
+};
+
+class WordStyles {
+ public:
+  WordStyles(Zip& zip, const XmlPart& document);
+
+  const Theme& theme() const { return theme_; }
+
+  WordLook defaults() const;
+  void apply_run(Node properties, WordLook& look) const;
+  void apply_paragraph(Node properties, WordLook& look) const;
+  void apply_table(Node properties, bool first_row, WordLook& look) const;
+  void apply_shading(Node properties, WordLook& look) const;
+
+ private:
+  std::vector<Node> chain(std::string_view id) const;  // from the base on
+  void apply_direct(Node run_properties, WordLook& look) const;
+  Paint color_of(Node node, const char* plain, const char* themed, const char* shade, const char* tint) const;
+
+  XmlPart part_;
+  Theme theme_;
+  std::map<std::string_view, Node> by_id_;
+  std::string_view default_paragraph_;
+};
+
+}  // namespace postern::mime
