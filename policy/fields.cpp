@@ -5,9 +5,9 @@
 namespace postern::policy {
 
 bool is_reserved_field(std::string_view name) {
-  constexpr std::array kNames{"From",        "Sender",   "To",           "Cc",
-                              "Bcc",         "Subject",  "Date",         "Message-ID",
-                              "References",  "Received", "MIME-Version", "Return-Path",
+  constexpr std::array kNames{"From",          "Sender",   "To",           "Cc",
+                              "Bcc",           "Subject",  "Date",         "Message-ID",
+                              "References",    "Received", "MIME-Version", "Return-Path",
                               "DKIM-Signature"};
   constexpr std::array kPrefixes{"Resent-", "ARC-", "Authentication-Results", "X-Postern-",
                                  "Disposition-Notification-"};
@@ -16,7 +16,8 @@ bool is_reserved_field(std::string_view name) {
   const bool shapes_mime =
       mime::istarts_with(name, "Content-") && !mime::iequals(name, "Content-Language");
   return names_a_recipient || shapes_mime || lists(kNames, name) ||
-         std::ranges::any_of(kPrefixes, [&](auto start) { return mime::istarts_with(name, start); });
+         std::ranges::any_of(kPrefixes,
+                             [&](auto start) { return mime::istarts_with(name, start); });
 }
 
 std::string keyword_of(const mime::Headers& headers, std::string_view name) {

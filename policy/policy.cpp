@@ -36,8 +36,8 @@ AddressList read_address_list(const Setting& entries) {
   AddressList list;
   for (const Setting& entry : entries.items()) {
     if (!list.add(entry.text())) {
-      entry.fail(fmt::format(R"("{}" is neither an address, "@domain" nor "@*.domain")",
-                             entry.text()));
+      entry.fail(
+          fmt::format(R"("{}" is neither an address, "@domain" nor "@*.domain")", entry.text()));
     }
   }
   return list;

@@ -11,10 +11,10 @@ namespace {
 
 // What mail clients put before a subject (RFC 5322 3.6.5), case-folded.
 constexpr auto kPrefixes = std::to_array<std::string_view>(
-    {"re", "fw",  "fwd", "aw",  "wg",  "sv",   "vs",   "vb",   "antw", "doorst", "r",
-     "rif", "i",   "res", "enc", "rv",  "tr",   "ref",  "réf",  "odp",  "pd",     "ynt",
-     "vá",  "απ",  "σχετ", "отв", "ответ", "回复", "回覆", "答复", "转发", "返信",   "転送",
-     "답장", "회신", "رد",  "השב"});
+    {"re",   "fw",   "fwd",  "aw",   "wg",   "sv",  "vs",    "vb",   "antw", "doorst",
+     "r",    "rif",  "i",    "res",  "enc",  "rv",  "tr",    "ref",  "réf",  "odp",
+     "pd",   "ynt",  "vá",   "απ",   "σχετ", "отв", "ответ", "回复", "回覆", "答复",
+     "转发", "返信", "転送", "답장", "회신", "رد",  "השב"});
 
 constexpr std::size_t kMaxTagSize = 40;
 

@@ -11,10 +11,12 @@ int check(const Path& config, bool connect) {
   if (site.config.certificate) site.network.use_certificate(*site.config.certificate);
   site.sandbox.check();
   const auto policy = site.policy.current();
-  fmt::print("{}: ok\n{}: ok, version {}, SHA-256 {}\nsandbox: ok\n", config.string(), site.config.policy_file.string(),
-             printable(policy->version), policy->hash);
+  fmt::print("{}: ok\n{}: ok, version {}, SHA-256 {}\nsandbox: ok\n", config.string(),
+             site.config.policy_file.string(), printable(policy->version), policy->hash);
   if (policy->senders.trust_results_from.empty() && !policy->senders.trust_microsoft_results) {
-    fmt::print("note: senders.trust_results_from is empty, so no sender is verified and none fails DMARC\n");
+    fmt::print(
+        "note: senders.trust_results_from is empty, so no sender is verified and none fails "
+        "DMARC\n");
   }
   if (!connect) return 0;
   int status = 0;

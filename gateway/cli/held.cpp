@@ -31,13 +31,18 @@ int held_list(const Path& config, bool json) {
   if (all.empty() && !json) fmt::print("No mail is held.\n");
   for (const store::Held& held : all) {
     if (json) {
-      const boost::json::object line{{"id", held.id},       {"time", utc_time(held.time)}, {"direction", held.direction},
-                                     {"agent", held.agent}, {"from", held.author},         {"subject", held.subject},
+      const boost::json::object line{{"id", held.id},
+                                     {"time", utc_time(held.time)},
+                                     {"direction", held.direction},
+                                     {"agent", held.agent},
+                                     {"from", held.author},
+                                     {"subject", held.subject},
                                      {"reason", printable(held.reason)}};
       fmt::print("{}\n", boost::json::serialize(line));
     } else {
-      fmt::print("{}  {}  {:<8}  {}  \"{}\"\n    {}\n", held.id, utc_time(held.time), held.direction, printable_line(held.author, 60),
-                 printable_line(held.subject, 60), printable_line(held.reason, 200));
+      fmt::print("{}  {}  {:<8}  {}  \"{}\"\n    {}\n", held.id, utc_time(held.time),
+                 held.direction, printable_line(held.author, 60), printable_line(held.subject, 60),
+                 printable_line(held.reason, 200));
     }
   }
   return 0;
@@ -51,9 +56,12 @@ int held_show(const Path& config, const std::string& id, bool original, bool jso
     return 0;
   }
   if (!json) {
-    const auto held = site.store->ask([&](store::Transaction& transaction) { return store::find_held(transaction, id); });
-    fmt::print("Held since {}: {}\nEnvelope: <{}> to {}\n\nUnder the policy in force:\n", utc_time(held.value().time), printable(held->reason),
-               printable(mail.envelope.sender), printable(fmt::to_string(fmt::join(mail.envelope.recipients, ", "))));
+    const auto held = site.store->ask(
+        [&](store::Transaction& transaction) { return store::find_held(transaction, id); });
+    fmt::print("Held since {}: {}\nEnvelope: <{}> to {}\n\nUnder the policy in force:\n",
+               utc_time(held.value().time), printable(held->reason),
+               printable(mail.envelope.sender),
+               printable(fmt::to_string(fmt::join(mail.envelope.recipients, ", "))));
   }
   print_report(mail, run_flow(site.gateway, mail, Mode::preview), json);
   return 0;

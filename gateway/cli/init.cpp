@@ -27,7 +27,8 @@ constexpr std::string_view kNextSteps = R"(Next:
 std::string for_address(std::string_view text, const std::string& address) {
   std::string filled;
   while (!text.empty()) {
-    const std::string_view sample = text.starts_with("support@shop.example") ? "support@shop.example" : "shop.example";
+    const std::string_view sample =
+        text.starts_with("support@shop.example") ? "support@shop.example" : "shop.example";
     if (text.starts_with(sample)) {
       filled += mime::contains(sample, '@') ? address : mime::domain_of(address);
       text.remove_prefix(sample.size());
@@ -43,24 +44,28 @@ std::string for_address(std::string_view text, const std::string& address) {
 
 int init(const Path& config, const std::string& given_address) {
   const auto address = mime::parse_address(given_address);
-  if (!address || address->find_first_of("\"%!") != std::string::npos || !mime::contains(mime::domain_of(*address), '.')) {
+  if (!address || address->find_first_of("\"%!") != std::string::npos ||
+      !mime::contains(mime::domain_of(*address), '.')) {
     throw std::runtime_error(fmt::format("\"{}\" is not a mail address", given_address));
   }
   const Path folder = config.parent_path();
-  const certs::LocalCertificates made = certs::make_local_certificates("gateway." + std::string(mime::domain_of(*address)));
+  const certs::LocalCertificates made =
+      certs::make_local_certificates("gateway." + std::string(mime::domain_of(*address)));
   struct File {
     Path path;
     std::string content;
     mode_t mode;
   };
-  const std::vector<File> files{{config, for_address(kConfigTemplate, *address), 0644},
-                                {folder / "policy.yaml", for_address(kPolicyTemplate, *address), 0644},
-                                {folder / "agent.pass", random_hex(24) + "\n", 0600},
-                                {folder / "certs/ca.crt", made.authority, 0644},
-                                {folder / "certs/gateway.crt", made.certificate, 0644},
-                                {folder / "certs/gateway.key", made.key, 0600}};
+  const std::vector<File> files{
+      {config, for_address(kConfigTemplate, *address), 0644},
+      {folder / "policy.yaml", for_address(kPolicyTemplate, *address), 0644},
+      {folder / "agent.pass", random_hex(24) + "\n", 0600},
+      {folder / "certs/ca.crt", made.authority, 0644},
+      {folder / "certs/gateway.crt", made.certificate, 0644},
+      {folder / "certs/gateway.key", made.key, 0600}};
   for (const File& file : files) {
-    if (fs::exists(file.path)) throw std::runtime_error(file.path.string() + " is already there; nothing was written");
+    if (fs::exists(file.path))
+      throw std::runtime_error(file.path.string() + " is already there; nothing was written");
   }
   fs::create_directories(folder / "certs");
   for (const File& file : files) {
@@ -68,8 +73,9 @@ int init(const Path& config, const std::string& given_address) {
     fmt::print("Wrote {}\n", file.path.string());
   }
   fmt::print("\n");
-  fmt::print(fmt::runtime(kNextSteps), fmt::arg("config", config.string()), fmt::arg("policy", files[1].path.string()),
-             fmt::arg("address", *address), fmt::arg("password", files[2].path.string()), fmt::arg("ca", files[3].path.string()));
+  fmt::print(fmt::runtime(kNextSteps), fmt::arg("config", config.string()),
+             fmt::arg("policy", files[1].path.string()), fmt::arg("address", *address),
+             fmt::arg("password", files[2].path.string()), fmt::arg("ca", files[3].path.string()));
   return 0;
 }
 

@@ -15,11 +15,15 @@ using policy::Direction;
 // For the mail that a reply answers: it only has to enter the scratch store's ledger.
 class Nowhere final : public smtp::Relay {
  public:
-  smtp::Delivery deliver(const smtp::Envelope& /*envelope*/, std::string_view /*message*/) override { return {smtp::DeliveryStatus::delivered}; }
+  smtp::Delivery deliver(const smtp::Envelope& /*envelope*/,
+                         std::string_view /*message*/) override {
+    return {smtp::DeliveryStatus::delivered};
+  }
 };
 
 Config sample_config() {
-  Config config{.hostname = "gateway.shop.example", .agents = {{.name = "agent", .addresses = {"support@shop.example"}}}};
+  Config config{.hostname = "gateway.shop.example",
+                .agents = {{.name = "agent", .addresses = {"support@shop.example"}}}};
   config.inbound.next_hop.tls = config.outbound.next_hop.tls = smtp::TlsMode::none;
   return config;
 }
@@ -34,16 +38,21 @@ std::string read_message(const std::string& file, const Leg& leg) {
   std::string raw = read_file(file == "-" ? "/dev/stdin" : file, leg.server.limits.message_size);
   const std::string name = file == "-" ? "standard input" : file;
   if (mime::trim(raw).empty()) throw std::runtime_error(name + " is empty");
-  if (raw.starts_with("\xFF\xFE") || raw.starts_with("\xFE\xFF")) throw std::runtime_error(name + " is saved as UTF-16; save it as UTF-8");
-  if (raw.starts_with("\xD0\xCF\x11\xE0")) throw std::runtime_error(name + " is an Outlook .msg file; save it as .eml");
+  if (raw.starts_with("\xFF\xFE") || raw.starts_with("\xFE\xFF"))
+    throw std::runtime_error(name + " is saved as UTF-16; save it as UTF-8");
+  if (raw.starts_with("\xD0\xCF\x11\xE0"))
+    throw std::runtime_error(name + " is an Outlook .msg file; save it as .eml");
   return raw;
 }
 
 // A file has no envelope, so its headers stand in.
-smtp::Envelope envelope_of(const Gateway& gateway, Direction direction, const Agent& agent, const std::string& raw) {
+smtp::Envelope envelope_of(const Gateway& gateway, Direction direction, const Agent& agent,
+                           const std::string& raw) {
   smtp::Envelope envelope{"unknown@sender.invalid", {agent.addresses.front()}};
   try {
-    const mime::Headers headers = direction == Direction::inbound ? gateway.reader.read_inbound(raw, {}).headers : gateway.reader.read_outbound(raw).headers;
+    const mime::Headers headers = direction == Direction::inbound
+                                      ? gateway.reader.read_inbound(raw, {}).headers
+                                      : gateway.reader.read_outbound(raw).headers;
     if (!headers.from.empty()) envelope.sender = headers.from.front().address;
     if (direction == Direction::inbound) return envelope;
     envelope.recipients.clear();
@@ -57,8 +66,10 @@ smtp::Envelope envelope_of(const Gateway& gateway, Direction direction, const Ag
   return envelope;
 }
 
-store::Mail mail_in(const Gateway& gateway, Direction direction, const Agent& agent, const std::string& file) {
-  std::string raw = read_message(file, direction == Direction::inbound ? gateway.config.inbound : gateway.config.outbound);
+store::Mail mail_in(const Gateway& gateway, Direction direction, const Agent& agent,
+                    const std::string& file) {
+  std::string raw = read_message(
+      file, direction == Direction::inbound ? gateway.config.inbound : gateway.config.outbound);
   smtp::Envelope envelope = envelope_of(gateway, direction, agent, raw);
   return gateway.new_mail(direction, agent, std::move(envelope), std::move(raw));
 }
@@ -68,16 +79,26 @@ store::Mail mail_in(const Gateway& gateway, Direction direction, const Agent& ag
 int inspect(const Path& config_file, const InspectOptions& options) {
   const bool configured = !config_file.empty();
   const Config config = configured ? load_config(config_file) : sample_config();
-  if (!configured) fmt::print(stderr, "There is no postern.yaml here, so the default policy applies, for support@shop.example.\n");
-  const bool has_ledger = configured && options.answers.empty() && std::filesystem::exists(config.store_file());
-  Installation site(config, configured ? load_policy(config.policy_file) : policy::parse_policy("version: default", ""),
-                    has_ledger ? Storage::existing : Storage::scratch);
+  if (!configured)
+    fmt::print(stderr,
+               "There is no postern.yaml here, so the default policy applies, for "
+               "support@shop.example.\n");
+  const bool has_ledger =
+      configured && options.answers.empty() && std::filesystem::exists(config.store_file());
+  Installation site(
+      config,
+      configured ? load_policy(config.policy_file) : policy::parse_policy("version: default", ""),
+      has_ledger ? Storage::existing : Storage::scratch);
   const Agent& agent = chosen_agent(site.config, options.agent);
   Nowhere nowhere;
   site.gateway.relay = [&](Direction, const Agent&) -> smtp::Relay& { return nowhere; };
-  if (!options.answers.empty()) run_inbound(site.gateway, mail_in(site.gateway, Direction::inbound, agent, options.answers), Mode::live);
+  if (!options.answers.empty())
+    run_inbound(site.gateway, mail_in(site.gateway, Direction::inbound, agent, options.answers),
+                Mode::live);
 
-  const store::Mail mail = mail_in(site.gateway, options.outbound ? Direction::outbound : Direction::inbound, agent, options.file);
+  const store::Mail mail =
+      mail_in(site.gateway, options.outbound ? Direction::outbound : Direction::inbound, agent,
+              options.file);
   const Outcome outcome = run_flow(site.gateway, mail, Mode::preview);
   print_report(mail, outcome, options.json);
   constexpr int kHeldOrRejected = 3;

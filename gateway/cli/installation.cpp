@@ -12,16 +12,19 @@ namespace fs = std::filesystem;
 std::unique_ptr<store::Store> open_store(const Config& config, Storage storage) {
   if (storage == Storage::scratch) return store::open_scratch();
   if (storage == Storage::existing && !fs::exists(config.store_file())) {
-    throw std::runtime_error(fmt::format("there is no store in {}: the gateway has not run yet", config.state_dir.string()));
+    throw std::runtime_error(fmt::format("there is no store in {}: the gateway has not run yet",
+                                         config.state_dir.string()));
   }
   std::error_code error;
-  if (fs::create_directories(config.state_dir, error)) fs::permissions(config.state_dir, fs::perms::owner_all);
+  if (fs::create_directories(config.state_dir, error))
+    fs::permissions(config.state_dir, fs::perms::owner_all);
   if (error) throw std::system_error(error, "cannot create state_dir " + config.state_dir.string());
   return store::open_sqlite(config.store_file());
 }
 
 std::string next_hop_key(policy::Direction direction, const Agent& agent) {
-  if (direction == policy::Direction::inbound && agent.next_hop) return fmt::format("agents.{}.next_hop", agent.name);
+  if (direction == policy::Direction::inbound && agent.next_hop)
+    return fmt::format("agents.{}.next_hop", agent.name);
   return fmt::format("{}.next_hop", name_of(direction));
 }
 
@@ -31,8 +34,13 @@ Installation::Installation(Config given, policy::Policy first_policy, Storage st
     : config(std::move(given)),
       policy(std::move(first_policy)),
       store(open_store(config, storage)),
-      gateway{config, policy, *store, sandbox,
-              [this](policy::Direction direction, const Agent& agent) -> smtp::Relay& { return *next_hops.at(next_hop_key(direction, agent)); },
+      gateway{config,
+              policy,
+              *store,
+              sandbox,
+              [this](policy::Direction direction, const Agent& agent) -> smtp::Relay& {
+                return *next_hops.at(next_hop_key(direction, agent));
+              },
               store->ask(store::secret_key)} {
   next_hops["outbound.next_hop"] = network.next_hop(config.outbound.next_hop);
   for (const Agent& agent : config.agents) {

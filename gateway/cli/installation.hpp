@@ -18,7 +18,8 @@ enum class Storage {
 class Installation {
  public:
   Installation(Config given, policy::Policy first_policy, Storage storage);
-  Installation(const Config& given, Storage storage) : Installation(given, load_policy(given.policy_file), storage) {}
+  Installation(const Config& given, Storage storage)
+      : Installation(given, load_policy(given.policy_file), storage) {}
 
   Config config;
   LivePolicy policy;

@@ -8,7 +8,8 @@ namespace postern::cli {
 namespace {
 
 int run(int argc, char** argv) {
-  CLI::App app("Postern: a mail gateway that stands between the mail system and an AI agent.", "postern");
+  CLI::App app("Postern: a mail gateway that stands between the mail system and an AI agent.",
+               "postern");
   app.require_subcommand(1);
   app.set_version_flag("--version", "postern " POSTERN_VERSION);
 
@@ -18,53 +19,73 @@ int run(int argc, char** argv) {
   bool json = false;
   std::string id;
   const auto take_config = [&](CLI::App& owner) {
-    owner.add_option("-c,--config", config, "The configuration file")->capture_default_str()->each([&](const std::string&) { config_given = true; });
+    owner.add_option("-c,--config", config, "The configuration file")
+        ->capture_default_str()
+        ->each([&](const std::string&) { config_given = true; });
   };
-  const auto command = [&](CLI::App& parent, const char* name, const char* help, const std::function<int()>& action) {
-    CLI::App* added = parent.add_subcommand(name, help)->callback([&status, action] { status = action(); });
+  const auto command = [&](CLI::App& parent, const char* name, const char* help,
+                           const std::function<int()>& action) {
+    CLI::App* added =
+        parent.add_subcommand(name, help)->callback([&status, action] { status = action(); });
     take_config(*added);
     return added;
   };
   take_config(app);
 
   std::string address = "support@shop.example";
-  command(app, "init", "Write a configuration, a policy, a password and certificates", [&] { return init(config, address); })
+  command(app, "init", "Write a configuration, a policy, a password and certificates",
+          [&] { return init(config, address); })
       ->add_option("--address", address, "The agent's mail address")
       ->capture_default_str();
 
   bool connect = false;
-  command(app, "check", "Check the configuration and the policy", [&] { return check(config, connect); })
-      ->add_flag("--connect", connect, "Also try each next hop");
+  command(app, "check", "Check the configuration and the policy", [&] {
+    return check(config, connect);
+  })->add_flag("--connect", connect, "Also try each next hop");
 
   bool verbose = false;
-  command(app, "serve", "Run the gateway in the foreground", [&] { return serve(config, verbose); })
-      ->add_flag("-v,--verbose", verbose, "Also log connections that fail");
+  command(app, "serve", "Run the gateway in the foreground", [&] {
+    return serve(config, verbose);
+  })->add_flag("-v,--verbose", verbose, "Also log connections that fail");
 
   InspectOptions options;
-  CLI::App* inspecting = command(app, "inspect", "Show what the gateway would make of a message", [&] {
-    return inspect(config_given || std::filesystem::exists(config) ? config : "", options);
-  });
+  CLI::App* inspecting =
+      command(app, "inspect", "Show what the gateway would make of a message", [&] {
+        return inspect(config_given || std::filesystem::exists(config) ? config : "", options);
+      });
   inspecting->add_option("file", options.file, "An .eml file; standard input if left out");
-  CLI::Option* outbound = inspecting->add_flag("--outbound", options.outbound, "Judge it as the agent's reply");
-  inspecting->add_option("--answers", options.answers, "The .eml file of the mail that the reply answers")->needs(outbound);
+  CLI::Option* outbound =
+      inspecting->add_flag("--outbound", options.outbound, "Judge it as the agent's reply");
+  inspecting
+      ->add_option("--answers", options.answers, "The .eml file of the mail that the reply answers")
+      ->needs(outbound);
   inspecting->add_option("--agent", options.agent, "The agent, if there are several");
   inspecting->add_flag("--json", options.json, "Write JSON");
 
-  CLI::App& held = *app.add_subcommand("held", "Work on mail that waits for a decision")->require_subcommand(1);
+  CLI::App& held =
+      *app.add_subcommand("held", "Work on mail that waits for a decision")->require_subcommand(1);
   take_config(held);
-  command(held, "list", "List held mail, oldest first", [&] { return held_list(config, json); })->add_flag("--json", json, "Write JSON lines");
+  command(held, "list", "List held mail, oldest first", [&] {
+    return held_list(config, json);
+  })->add_flag("--json", json, "Write JSON lines");
   bool original = false;
-  CLI::App* showing = command(held, "show", "Show why it is held and what would be delivered", [&] { return held_show(config, id, original, json); });
-  showing->add_flag("--json", json, "Write JSON")->excludes(showing->add_flag("--original", original, "Write the message as it arrived"));
-  for (CLI::App* one : {showing, command(held, "release", "Deliver it", [&] { return held_release(config, id); }),
-                        command(held, "drop", "Never deliver it", [&] { return held_drop(config, id); })}) {
+  CLI::App* showing = command(held, "show", "Show why it is held and what would be delivered",
+                              [&] { return held_show(config, id, original, json); });
+  showing->add_flag("--json", json, "Write JSON")
+      ->excludes(showing->add_flag("--original", original, "Write the message as it arrived"));
+  for (CLI::App* one :
+       {showing, command(held, "release", "Deliver it", [&] { return held_release(config, id); }),
+        command(held, "drop", "Never deliver it", [&] { return held_drop(config, id); })}) {
     one->add_option("id", id, "From `postern held list`")->required();
   }
 
   std::int64_t count = 20;
-  CLI::App* auditing = command(app, "audit", "Show the latest decisions", [&] { return audit(config, id, count, json); });
+  CLI::App* auditing = command(app, "audit", "Show the latest decisions",
+                               [&] { return audit(config, id, count, json); });
   auditing->add_option("--id", id, "Only those on this message");
-  auditing->add_option("--last", count, "How many")->capture_default_str()->check(CLI::Range(1, 1'000'000));
+  auditing->add_option("--last", count, "How many")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1'000'000));
   auditing->add_flag("--json", json, "Write JSON lines, with every detail");
 
   try {

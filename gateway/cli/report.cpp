@@ -27,7 +27,8 @@ void print_parts(const mime::Part& part, bool alone) {
 void print_message(std::string_view rebuilt) {
   const mime::Part root = mime::PartParser().parse(rebuilt, 0);
   for (const auto& [name, value] : root.fields) {
-    if (!name.starts_with("Content-") && name != "MIME-Version") fmt::print("{}: {}\n", name, printable(mime::decode_words(value)));
+    if (!name.starts_with("Content-") && name != "MIME-Version")
+      fmt::print("{}: {}\n", name, printable(mime::decode_words(value)));
   }
   print_parts(root, true);
 }
@@ -44,10 +45,12 @@ void print_report(const store::Mail& mail, const Outcome& outcome, bool json) {
   }
   if (!outcome.remarks.removals.empty()) fmt::print("\nRemoved:\n");
   for (const mime::Removal& removal : outcome.remarks.removals) {
-    fmt::print("  {}: {}\n", printable(removal.reason), printable_line(removal.text, kLongestExcerpt));
+    fmt::print("  {}: {}\n", printable(removal.reason),
+               printable_line(removal.text, kLongestExcerpt));
   }
   if (!outcome.rebuilt || outcome.fate == Fate::rejected) return;
-  fmt::print("\n--- What the {} would get{} ---\n", mail.direction == policy::Direction::inbound ? "agent" : "recipient",
+  fmt::print("\n--- What the {} would get{} ---\n",
+             mail.direction == policy::Direction::inbound ? "agent" : "recipient",
              passes ? "" : " on release");
   print_message(*outcome.rebuilt);
 }

@@ -30,7 +30,9 @@ void allow_many_connections() {
   ::setrlimit(RLIMIT_NOFILE, &files);
 }
 
-std::string describe(const policy::Policy& policy) { return fmt::format("policy {} ({})", policy.version, policy.hash.substr(0, 12)); }
+std::string describe(const policy::Policy& policy) {
+  return fmt::format("policy {} ({})", policy.version, policy.hash.substr(0, 12));
+}
 
 // Each by itself: a bad policy must not keep a renewed certificate out.
 void reload(Installation& site) {
@@ -49,7 +51,8 @@ void reload(Installation& site) {
 
 void listen(Installation& site, const smtp::LegSettings& leg, smtp::Service& service) {
   site.network.serve(leg, service);
-  for (const smtp::Listener& listener : leg.listeners) log_info(fmt::format("{} listens on {}", leg.name, to_string(listener.address)));
+  for (const smtp::Listener& listener : leg.listeners)
+    log_info(fmt::format("{} listens on {}", leg.name, to_string(listener.address)));
 }
 
 }  // namespace

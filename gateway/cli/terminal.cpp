@@ -18,6 +18,8 @@ std::string printable_line(std::string_view text, std::size_t max_size) {
   return line.size() <= max_size ? line : std::string(mime::utf8_prefix(line, max_size)) + "...";
 }
 
-std::string utc_time(std::int64_t time) { return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(time)); }
+std::string utc_time(std::int64_t time) {
+  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(time));
+}
 
 }  // namespace postern::cli

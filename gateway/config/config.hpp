@@ -1,4 +1,5 @@
-// The configuration file: listeners, next hops and agents. docs/configuration.md describes each key.
+// The configuration file: listeners, next hops and agents. docs/configuration.md describes each
+// key.
 #pragma once
 
 #include <filesystem>

@@ -26,8 +26,8 @@ smtp::HostPort read_address(const Setting& setting) {
                         address.port != 0;
   const bool bracketed = address.host.starts_with('[') && address.host.ends_with(']');
   if (bracketed) address.host = address.host.substr(1, address.host.size() - 2);
-  const bool has_host = bracketed ? net::is_network(address.host)
-                                  : mime::ascii_host(address.host) == address.host;
+  const bool has_host =
+      bracketed ? net::is_network(address.host) : mime::ascii_host(address.host) == address.host;
   if (!has_port || !has_host) {
     setting.fail(fmt::format(
         R"("{}" is not a host and port, such as "127.0.0.1:10025" or "[::1]:10025")", text));
@@ -79,12 +79,13 @@ Leg read_leg(policy::Direction direction, const Setting& leg, const Site& site) 
       network.fail("expected an IP address or a range, such as 192.0.2.0/24");
     }
   }
-  return {.server = {.name = std::string(name_of(direction)),
-                     .hostname = site.hostname,
-                     .listeners = read_listeners(leg, direction == policy::Direction::outbound, site),
-                     .networks = leg["networks"].texts(),
-                     .limits = read_limits(leg["limits"])},
-          .next_hop = read_next_hop(leg["next_hop"], site)};
+  return {
+      .server = {.name = std::string(name_of(direction)),
+                 .hostname = site.hostname,
+                 .listeners = read_listeners(leg, direction == policy::Direction::outbound, site),
+                 .networks = leg["networks"].texts(),
+                 .limits = read_limits(leg["limits"])},
+      .next_hop = read_next_hop(leg["next_hop"], site)};
 }
 
 smtp::NextHopSettings read_next_hop(const Setting& next_hop, const Site& site) {

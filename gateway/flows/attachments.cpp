@@ -31,7 +31,8 @@ class FileReader {
       const std::string name = folder + file.name;
       const std::size_t size = file.content.size();
       const bool passes = policy::lists(policy_.inbound.pass_types, document.type);
-      reading_.files.push_back({name, size, std::move(document), passes ? std::move(file.content) : ""});
+      reading_.files.push_back(
+          {name, size, std::move(document), passes ? std::move(file.content) : ""});
       std::string().swap(file.content);
       read(std::move(members), name + "/", depth + 1);
     }
@@ -43,7 +44,8 @@ class FileReader {
     mime::Document unread{.type = "unknown"};
     if (depth > kMaxDepth) {
       unread.unreadable = fmt::format("it is packed more than {} deep", kMaxDepth);
-    } else if (reading_.files.size() >= kMaxFiles || bytes_ > kMaxBytes || Clock::now() > deadline_) {
+    } else if (reading_.files.size() >= kMaxFiles || bytes_ > kMaxBytes ||
+               Clock::now() > deadline_) {
       unread.unreadable = "the mail's files are too many, too large or too slow to read";
     } else {
       try {
@@ -66,7 +68,8 @@ class FileReader {
 
 }  // namespace
 
-policy::Reading read_with_attachments(sandbox::Reader& reader, std::string_view raw, const policy::Policy& policy) {
+policy::Reading read_with_attachments(sandbox::Reader& reader, std::string_view raw,
+                                      const policy::Policy& policy) {
   policy::Reading reading{.message = reader.read_inbound(raw, policy::read_options(policy))};
   FileReader(reader, policy, reading).read(std::exchange(reading.message.attachments, {}), "", 0);
   return reading;

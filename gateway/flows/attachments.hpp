@@ -8,6 +8,7 @@ namespace postern {
 
 // Reads a message and then each file in it, those inside archives too. A file that cannot be read
 // becomes a note; only the message itself throws mime::Unreadable.
-policy::Reading read_with_attachments(sandbox::Reader& reader, std::string_view raw, const policy::Policy& policy);
+policy::Reading read_with_attachments(sandbox::Reader& reader, std::string_view raw,
+                                      const policy::Policy& policy);
 
 }  // namespace postern

@@ -10,7 +10,8 @@ Outcome run_inbound(const Gateway& gateway, const store::Mail& mail, Mode mode);
 Outcome run_outbound(const Gateway& gateway, const store::Mail& mail, Mode mode);
 
 inline Outcome run_flow(const Gateway& gateway, const store::Mail& mail, Mode mode) {
-  return (mail.direction == policy::Direction::inbound ? run_inbound : run_outbound)(gateway, mail, mode);
+  return (mail.direction == policy::Direction::inbound ? run_inbound : run_outbound)(gateway, mail,
+                                                                                     mode);
 }
 
 // Holds the replies that were being sent when the gateway last ended.

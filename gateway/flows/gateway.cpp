@@ -10,12 +10,16 @@
 
 namespace postern {
 
-std::int64_t now() { return std::time(nullptr); }
+std::int64_t now() {
+  return std::time(nullptr);
+}
 
-store::Mail Gateway::new_mail(policy::Direction direction, const Agent& agent, smtp::Envelope envelope, std::string content) const {
+store::Mail Gateway::new_mail(policy::Direction direction, const Agent& agent,
+                              smtp::Envelope envelope, std::string content) const {
   constexpr std::size_t kIdSize = 20;
   const std::string digest =
-      policy::keyed_digest(key, {name_of(direction), agent.name, envelope.sender, store::to_column(envelope.recipients), content});
+      policy::keyed_digest(key, {name_of(direction), agent.name, envelope.sender,
+                                 store::to_column(envelope.recipients), content});
   return {.id = digest.substr(0, kIdSize),
           .time = now(),
           .direction = direction,
@@ -26,7 +30,9 @@ store::Mail Gateway::new_mail(policy::Direction direction, const Agent& agent, s
 
 const Agent& Gateway::agent_of(const store::Mail& mail) const {
   const Agent* agent = config.agent_named(mail.agent);
-  if (agent == nullptr) throw std::runtime_error(fmt::format("the agent {} is no longer in the configuration", mail.agent));
+  if (agent == nullptr)
+    throw std::runtime_error(
+        fmt::format("the agent {} is no longer in the configuration", mail.agent));
   return *agent;
 }
 
@@ -38,7 +44,8 @@ policy::Facts Gateway::facts_of(const store::Mail& mail) const {
                       .agent_addresses = agent_of(mail).addresses,
                       .envelope_sender = mail.envelope.sender,
                       .envelope_recipients = mail.envelope.recipients};
-  for (const Agent& agent : config.agents) std::ranges::copy(agent.addresses, std::back_inserter(facts.own_addresses));
+  for (const Agent& agent : config.agents)
+    std::ranges::copy(agent.addresses, std::back_inserter(facts.own_addresses));
   return facts;
 }
 
@@ -51,7 +58,8 @@ std::string Outcome::causes() const {
   if (!trouble.empty()) return trouble;
   std::vector<std::string> lines;
   for (const policy::Finding& finding : verdict.findings()) {
-    if (finding.action == verdict.action()) lines.push_back(fmt::format("{}: {}", info(finding.rule).name, finding.reason));
+    if (finding.action == verdict.action())
+      lines.push_back(fmt::format("{}: {}", info(finding.rule).name, finding.reason));
   }
   return fmt::to_string(fmt::join(lines, "\n"));
 }

@@ -21,7 +21,8 @@ struct Gateway {
   std::function<smtp::Relay&(policy::Direction, const Agent&)> relay;
   std::string key;  // store::secret_key()
 
-  store::Mail new_mail(policy::Direction direction, const Agent& agent, smtp::Envelope envelope, std::string content) const;
+  store::Mail new_mail(policy::Direction direction, const Agent& agent, smtp::Envelope envelope,
+                       std::string content) const;
 
   // Throws if the agent is no longer in the configuration.
   const Agent& agent_of(const store::Mail& mail) const;
@@ -30,7 +31,8 @@ struct Gateway {
 
 enum class Mode {
   live,
-  released,  // an admin has approved it: what would hold it does not, and what rejects it still does
+  released,  // an admin has approved it: what would hold it does not, and what rejects it still
+             // does
   preview,   // nothing is stored or sent
 };
 

@@ -13,14 +13,19 @@ namespace {
 using smtp::DeliveryStatus;
 
 // Mail is never bounced for what the agent's side thinks of it, and is sent again if in doubt.
-void relay(const Gateway& gateway, const store::Mail& mail, const Recorder& recorder, Outcome& outcome) {
-  const smtp::Envelope envelope{mime::parse_address(mail.envelope.sender).value_or(""), mail.envelope.recipients};
-  const smtp::Delivery delivery = gateway.relay(mail.direction, gateway.agent_of(mail)).deliver(envelope, *outcome.rebuilt);
+void relay(const Gateway& gateway, const store::Mail& mail, const Recorder& recorder,
+           Outcome& outcome) {
+  const smtp::Envelope envelope{mime::parse_address(mail.envelope.sender).value_or(""),
+                                mail.envelope.recipients};
+  const smtp::Delivery delivery =
+      gateway.relay(mail.direction, gateway.agent_of(mail)).deliver(envelope, *outcome.rebuilt);
   if (delivery.status != DeliveryStatus::delivered) {
     outcome.fate = delivery.status == DeliveryStatus::refused ? Fate::held : Fate::deferred;
-    outcome.trouble = fmt::format("the next hop did not take it: {} {}", delivery.reply.code, delivery.reply.text);
+    outcome.trouble = fmt::format("the next hop did not take it: {} {}", delivery.reply.code,
+                                  delivery.reply.text);
   }
-  gateway.store.transact([&](store::Transaction& transaction) { recorder.relayed(transaction, outcome, delivery); });
+  gateway.store.transact(
+      [&](store::Transaction& transaction) { recorder.relayed(transaction, outcome, delivery); });
 }
 
 }  // namespace
@@ -29,7 +34,8 @@ Outcome run_inbound(const Gateway& gateway, const store::Mail& mail, Mode mode) 
   const auto policy = gateway.policy.current();
   const policy::Facts facts = gateway.facts_of(mail);
   const Recorder recorder(mail, *policy);
-  Outcome outcome{.verdict = policy::Verdict(policy->actions), .author = mime::parse_address(mail.envelope.sender).value_or("")};
+  Outcome outcome{.verdict = policy::Verdict(policy->actions),
+                  .author = mime::parse_address(mail.envelope.sender).value_or("")};
 
   policy::Reading reading;
   try {
@@ -38,7 +44,8 @@ Outcome run_inbound(const Gateway& gateway, const store::Mail& mail, Mode mode) 
     outcome.verdict.report(policy::Rule::unreadable_message, error.what());
     outcome.fate = fate_of(outcome.verdict, false, mode);
     if (mode == Mode::preview) return outcome;
-    gateway.store.transact([&](store::Transaction& transaction) { recorder.judged(transaction, outcome); });
+    gateway.store.transact(
+        [&](store::Transaction& transaction) { recorder.judged(transaction, outcome); });
     recorder.log(outcome);
     return outcome;
   }
@@ -53,15 +60,18 @@ Outcome run_inbound(const Gateway& gateway, const store::Mail& mail, Mode mode) 
   // before the agent has the message.
   policy::Placement placement;
   gateway.store.transact([&](store::Transaction& transaction) {
-    const auto known = store::entries_with_ids(transaction, mail.agent, policy::ids_to_look_up(headers), judgement.sender.correspondent);
+    const auto known = store::entries_with_ids(
+        transaction, mail.agent, policy::ids_to_look_up(headers), judgement.sender.correspondent);
     placement = policy::place_in_thread(headers, judgement.sender, facts, known, judgement.verdict);
     outcome.verdict = judgement.verdict;
     outcome.fate = fate_of(outcome.verdict, true, mode);
     if (mode == Mode::preview) return;
     recorder.judged(transaction, outcome);
-    if (outcome.fate == Fate::delivered) store::add_entries(transaction, mail.agent, facts.now, placement.entries);
+    if (outcome.fate == Fate::delivered)
+      store::add_entries(transaction, mail.agent, facts.now, placement.entries);
   });
-  outcome.rebuilt = mime::write_message(policy::rebuild_inbound(reading, judgement, placement, facts, policy->inbound));
+  outcome.rebuilt = mime::write_message(
+      policy::rebuild_inbound(reading, judgement, placement, facts, policy->inbound));
   if (mode == Mode::preview) return outcome;
   if (outcome.fate == Fate::delivered) relay(gateway, mail, recorder, outcome);
   recorder.log(outcome);

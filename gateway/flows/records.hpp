@@ -13,9 +13,11 @@ class Recorder {
   void judged(store::Transaction& transaction, const Outcome& outcome) const;
 
   // Stores what the next hop was given and what it said, and holds the message if that is its fate.
-  void relayed(store::Transaction& transaction, const Outcome& outcome, const smtp::Delivery& delivery) const;
+  void relayed(store::Transaction& transaction, const Outcome& outcome,
+               const smtp::Delivery& delivery) const;
 
-  void event(store::Transaction& transaction, std::string_view name, const std::vector<mime::Field>& details) const;
+  void event(store::Transaction& transaction, std::string_view name,
+             const std::vector<mime::Field>& details) const;
 
   void hold(store::Transaction& transaction, const Outcome& outcome) const;
 

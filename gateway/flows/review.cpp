@@ -9,8 +9,10 @@
 namespace postern {
 namespace {
 
-void claim(const Gateway& gateway, store::Transaction& transaction, const store::Mail& mail, std::string_view decision, const std::string& admin) {
-  if (!store::claim_held(transaction, mail.id, now())) throw std::runtime_error(fmt::format("someone else is releasing {}", mail.id));
+void claim(const Gateway& gateway, store::Transaction& transaction, const store::Mail& mail,
+           std::string_view decision, const std::string& admin) {
+  if (!store::claim_held(transaction, mail.id, now()))
+    throw std::runtime_error(fmt::format("someone else is releasing {}", mail.id));
   Recorder(mail, *gateway.policy.current()).event(transaction, decision, {{"by", admin}});
 }
 
@@ -26,12 +28,16 @@ store::Mail held_mail(const Gateway& gateway, const std::string& id) {
 
 void release(const Gateway& gateway, const std::string& id, const std::string& admin) {
   const store::Mail mail = held_mail(gateway, id);
-  gateway.store.transact([&](store::Transaction& transaction) { claim(gateway, transaction, mail, "released", admin); });
+  gateway.store.transact([&](store::Transaction& transaction) {
+    claim(gateway, transaction, mail, "released", admin);
+  });
   try {
     const Outcome outcome = run_flow(gateway, mail, Mode::released);
-    if (outcome.fate != Fate::delivered) throw std::runtime_error(fmt::format("{} is still held: {}", id, outcome.causes()));
+    if (outcome.fate != Fate::delivered)
+      throw std::runtime_error(fmt::format("{} is still held: {}", id, outcome.causes()));
   } catch (const std::exception&) {
-    gateway.store.transact([&](store::Transaction& transaction) { store::unclaim_held(transaction, id); });
+    gateway.store.transact(
+        [&](store::Transaction& transaction) { store::unclaim_held(transaction, id); });
     throw;
   }
 }

@@ -29,11 +29,13 @@ smtp::Reply InboundService::submit(smtp::Submission submission) {
   std::vector<std::string> taken;
   std::size_t left = by_agent.size();
   for (const auto& [agent, recipients] : by_agent) {
-    store::Mail mail = gateway_.new_mail(Direction::inbound, *agent, {submission.envelope.sender, recipients},
-                                         --left == 0 ? std::exchange(submission.data, {}) : submission.data);
+    store::Mail mail =
+        gateway_.new_mail(Direction::inbound, *agent, {submission.envelope.sender, recipients},
+                          --left == 0 ? std::exchange(submission.data, {}) : submission.data);
     mail.client = submission.client;
     const Fate fate = run_inbound(gateway_, mail, Mode::live).fate;
-    if (fate == Fate::deferred) return {451, "4.4.0", "The next hop did not take the message; try again later"};
+    if (fate == Fate::deferred)
+      return {451, "4.4.0", "The next hop did not take the message; try again later"};
     if (fate != Fate::rejected) taken.push_back(mail.id);
   }
   if (taken.empty()) return {550, "5.7.1", "Refused by policy"};
@@ -50,10 +52,12 @@ bool OutboundService::accepts_login(std::string_view user, std::string_view pass
 
 smtp::Reply OutboundService::submit(smtp::Submission submission) {
   for (const std::string& recipient : submission.envelope.recipients) {
-    if (!mime::parse_address(recipient)) return {553, "5.1.3", "Not sent: a recipient is not a mail address"};
+    if (!mime::parse_address(recipient))
+      return {553, "5.1.3", "Not sent: a recipient is not a mail address"};
   }
-  store::Mail mail = gateway_.new_mail(Direction::outbound, *gateway_.config.agent_named(submission.login),
-                                       std::move(submission.envelope), std::move(submission.data));
+  store::Mail mail =
+      gateway_.new_mail(Direction::outbound, *gateway_.config.agent_named(submission.login),
+                        std::move(submission.envelope), std::move(submission.data));
   mail.client = submission.client;
   const Outcome outcome = run_outbound(gateway_, mail, Mode::live);
   switch (outcome.fate) {
@@ -62,7 +66,9 @@ smtp::Reply OutboundService::submit(smtp::Submission submission) {
     case Fate::duplicate:
       return {250, "2.0.0", "Not sent again: " + outcome.causes()};
     case Fate::held:
-      return {250, "2.0.0", fmt::format("Held for review as {}; do not send it again\n{}", mail.id, outcome.causes())};
+      return {250, "2.0.0",
+              fmt::format("Held for review as {}; do not send it again\n{}", mail.id,
+                          outcome.causes())};
     case Fate::rejected:
       return {550, outcome.trouble.empty() ? "5.7.1" : "5.0.0", "Not sent: " + outcome.causes()};
     case Fate::deferred:

@@ -11,7 +11,9 @@ class InboundService final : public smtp::Service {
   explicit InboundService(const Gateway& gateway) : gateway_(gateway) {}
 
   bool requires_login() const override { return false; }
-  bool accepts_login(std::string_view /*user*/, std::string_view /*password*/) const override { return false; }
+  bool accepts_login(std::string_view /*user*/, std::string_view /*password*/) const override {
+    return false;
+  }
   std::optional<smtp::Reply> refuse_recipient(std::string_view recipient) const override;
   smtp::Reply submit(smtp::Submission submission) override;
 
@@ -27,7 +29,9 @@ class OutboundService final : public smtp::Service {
   bool accepts_login(std::string_view user, std::string_view password) const override;
 
   // Clients ignore one refused recipient, so the whole reply is refused after DATA instead.
-  std::optional<smtp::Reply> refuse_recipient(std::string_view /*recipient*/) const override { return std::nullopt; }
+  std::optional<smtp::Reply> refuse_recipient(std::string_view /*recipient*/) const override {
+    return std::nullopt;
+  }
   smtp::Reply submit(smtp::Submission submission) override;
 
  private:

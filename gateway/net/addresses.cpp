@@ -20,25 +20,32 @@ std::optional<Range> parse_range(std::string_view text) {
   const std::string address(text.substr(0, text.find('/')));
   const bool v4 = !mime::contains(address, ':');
   Range range;
-  if (::inet_pton(AF_INET6, (v4 ? "::ffff:" + address : address).c_str(), range.bytes.data()) != 1) return std::nullopt;
+  if (::inet_pton(AF_INET6, (v4 ? "::ffff:" + address : address).c_str(), range.bytes.data()) != 1)
+    return std::nullopt;
   if (address.size() == text.size()) return range;
   const std::string_view length = text.substr(address.size() + 1);
   range.bits = mime::number_or<unsigned short>(length, 999) + (v4 ? 96 : 0);
-  return range.bits <= 128 && std::ranges::all_of(length, mime::is_digit) ? std::optional(range) : std::nullopt;
+  return range.bits <= 128 && std::ranges::all_of(length, mime::is_digit) ? std::optional(range)
+                                                                          : std::nullopt;
 }
 
 }  // namespace
 
-bool is_network(std::string_view text) { return parse_range(text).has_value(); }
+bool is_network(std::string_view text) {
+  return parse_range(text).has_value();
+}
 
-bool is_loopback(std::string_view host) { return host == "localhost" || is_in(host, {"127.0.0.0/8", "::1"}); }
+bool is_loopback(std::string_view host) {
+  return host == "localhost" || is_in(host, {"127.0.0.0/8", "::1"});
+}
 
 bool is_in(std::string_view address, const std::vector<std::string>& networks) {
   const auto own = parse_range(address);
   return own && std::ranges::any_of(networks, [&](const std::string& network) {
            const auto range = parse_range(network);
            for (unsigned bit = 0; range && bit < range->bits; ++bit) {
-             if (((range->bytes.at(bit / 8) ^ own->bytes.at(bit / 8)) & (0x80 >> bit % 8)) != 0) return false;
+             if (((range->bytes.at(bit / 8) ^ own->bytes.at(bit / 8)) & (0x80 >> bit % 8)) != 0)
+               return false;
            }
            return range.has_value();
          });

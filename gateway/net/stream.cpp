@@ -12,7 +12,9 @@ namespace {
 
 using boost::system::error_code;
 
-auto into(error_code& error) { return asio::redirect_error(asio::use_awaitable, error); }
+auto into(error_code& error) {
+  return asio::redirect_error(asio::use_awaitable, error);
+}
 
 }  // namespace
 
@@ -38,18 +40,22 @@ void Stream::finish(const error_code& error) {
   deadline_ = Clock::time_point::max();
   timer_.cancel();
   if (error == asio::error::operation_aborted) throw TimedOut();
-  if (error == asio::error::eof || error == asio::ssl::error::stream_truncated) throw std::runtime_error("the connection was closed");
+  if (error == asio::error::eof || error == asio::ssl::error::stream_truncated)
+    throw std::runtime_error("the connection was closed");
   if (error) throw std::runtime_error(error.message());
 }
 
-asio::awaitable<void> Stream::connect(const std::string& host, std::uint16_t port, Clock::time_point deadline) {
+asio::awaitable<void> Stream::connect(const std::string& host, std::uint16_t port,
+                                      Clock::time_point deadline) {
   error_code error;
   tcp::resolver resolver(executor());
   const std::string service = std::to_string(port);
   const auto found = co_await resolver.async_resolve(host, service, into(error));
   finish(error);
   watch(deadline);
-  const auto in_time = [deadline](const error_code&, const tcp::endpoint&) { return Clock::now() < deadline; };
+  const auto in_time = [deadline](const error_code&, const tcp::endpoint&) {
+    return Clock::now() < deadline;
+  };
   co_await asio::async_connect(socket_, found, in_time, into(error));
   finish(error && Clock::now() >= deadline ? asio::error::operation_aborted : error);
   socket_.set_option(tcp::no_delay(true));
@@ -64,7 +70,8 @@ asio::awaitable<void> Stream::accept_tls(TlsContext context, Clock::time_point d
   finish(error);
 }
 
-asio::awaitable<void> Stream::start_tls(TlsContext context, const std::string& name, Clock::time_point deadline) {
+asio::awaitable<void> Stream::start_tls(TlsContext context, const std::string& name,
+                                        Clock::time_point deadline) {
   context_ = std::move(context);
   SSL* ssl = tls_.emplace(socket_, *context_).native_handle();
   // RFC 7817 3. An IP address is matched as one, and is not sent as a server name (RFC 6066 3).
@@ -76,7 +83,8 @@ asio::awaitable<void> Stream::start_tls(TlsContext context, const std::string& n
   watch(deadline);
   co_await tls_->async_handshake(asio::ssl::stream_base::client, into(error));
   if (const long result = SSL_get_verify_result(ssl); result != X509_V_OK) {
-    throw std::runtime_error(std::string("its certificate is not trusted: ") + X509_verify_cert_error_string(result));
+    throw std::runtime_error(std::string("its certificate is not trusted: ") +
+                             X509_verify_cert_error_string(result));
   }
   finish(error);
 }

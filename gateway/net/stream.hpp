@@ -32,9 +32,11 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   asio::any_io_executor executor() { return socket_.get_executor(); }
 
-  asio::awaitable<void> connect(const std::string& host, std::uint16_t port, Clock::time_point deadline);
+  asio::awaitable<void> connect(const std::string& host, std::uint16_t port,
+                                Clock::time_point deadline);
   asio::awaitable<void> accept_tls(TlsContext context, Clock::time_point deadline);
-  asio::awaitable<void> start_tls(TlsContext context, const std::string& name, Clock::time_point deadline);
+  asio::awaitable<void> start_tls(TlsContext context, const std::string& name,
+                                  Clock::time_point deadline);
   asio::awaitable<std::size_t> read(std::span<char> buffer, Clock::time_point deadline);
   asio::awaitable<void> write(std::string_view bytes, Clock::time_point deadline);
   asio::awaitable<void> close();  // never throws

@@ -26,7 +26,9 @@ std::pair<Descriptor, Descriptor> socket_pair(int type) {
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-Deadline in(std::chrono::seconds time) { return std::chrono::steady_clock::now() + time; }
+Deadline in(std::chrono::seconds time) {
+  return std::chrono::steady_clock::now() + time;
+}
 
 }  // namespace
 
@@ -55,7 +57,9 @@ Helper::Helper(std::filesystem::path program, std::string argument, std::chrono:
       cpu_time_(cpu_time),
       free_slots_(2 * std::max(1U, std::thread::hardware_concurrency())) {}
 
-Helper::~Helper() { stop(); }
+Helper::~Helper() {
+  stop();
+}
 
 Frames Helper::ask(const std::vector<std::string_view>& request) {
   const Slot slot(*this);
@@ -74,7 +78,9 @@ Frames Helper::ask(const std::vector<std::string_view>& request) {
   throw mime::Unreadable("its reader crashed or stalled");
 }
 
-void Helper::check() { confined_process(); }
+void Helper::check() {
+  confined_process();
+}
 
 Descriptor Helper::confined_process() {
   // The second try is with a new helper, in case the first has died or hangs.

@@ -6,8 +6,9 @@
 
 namespace postern::sandbox {
 
-// Turns untrusted bytes into the model. Each call may block, and may come from any thread. It throws
-// mime::Unreadable if the content is to blame, and another exception for trouble on our side.
+// Turns untrusted bytes into the model. Each call may block, and may come from any thread. It
+// throws mime::Unreadable if the content is to blame, and another exception for trouble on our
+// side.
 class Reader {
  public:
   virtual ~Reader() = default;

@@ -50,7 +50,7 @@ Frames pack(const Model& model, std::vector<mime::Attachment>& files) {
 }
 
 template <typename Model>
-Model unpack(Frames frames, std::vector<mime::Attachment> Model::*files) {
+Model unpack(Frames frames, std::vector<mime::Attachment> Model::* files) {
   if (frames.at(0).size() > kMaxJsonSize) throw mime::Unreadable("it holds too much text");
   Model model;
   try {
@@ -68,7 +68,9 @@ Model unpack(Frames frames, std::vector<mime::Attachment> Model::*files) {
 
 }  // namespace
 
-std::string to_frame(const Request& request) { return json::serialize(json::value_from(request)); }
+std::string to_frame(const Request& request) {
+  return json::serialize(json::value_from(request));
+}
 
 Request to_request(Frames frames) {
   auto request = json::value_to<Request>(json::parse(frames.at(0)));
@@ -76,9 +78,15 @@ Request to_request(Frames frames) {
   return request;
 }
 
-Frames to_frames(mime::InboundMessage message) { return pack(message, message.attachments); }
-Frames to_frames(mime::OutboundMessage message) { return pack(message, message.attachments); }
-Frames to_frames(mime::Document document) { return pack(document, document.members); }
+Frames to_frames(mime::InboundMessage message) {
+  return pack(message, message.attachments);
+}
+Frames to_frames(mime::OutboundMessage message) {
+  return pack(message, message.attachments);
+}
+Frames to_frames(mime::Document document) {
+  return pack(document, document.members);
+}
 
 mime::InboundMessage to_inbound(Frames frames) {
   return unpack(std::move(frames), &mime::InboundMessage::attachments);

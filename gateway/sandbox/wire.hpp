@@ -8,7 +8,6 @@ namespace postern::sandbox {
 
 enum class Job { inbound, outbound, document };
 
-
 struct Request {
   Job job = Job::inbound;
   mime::ReadOptions options;

@@ -71,7 +71,8 @@ asio::awaitable<void> drive(const Pool& pool, Connection& connection) {
   }
 }
 
-asio::awaitable<void> transfer(const Pool& pool, Connection& connection, const Envelope& envelope, std::string_view message) {
+asio::awaitable<void> transfer(const Pool& pool, Connection& connection, const Envelope& envelope,
+                               std::string_view message) {
   if (!connection.open) co_await drive(pool, connection);
   if (!connection.session.is_ready()) co_return;
   connection.session.send(envelope, message);
@@ -87,7 +88,9 @@ asio::awaitable<void> hang_up(Shared connection) {
   co_await connection->stream->close();
 }
 
-void retire(const Shared& connection) { asio::co_spawn(connection->stream->executor(), hang_up(connection), asio::detached); }
+void retire(const Shared& connection) {
+  asio::co_spawn(connection->stream->executor(), hang_up(connection), asio::detached);
+}
 
 asio::awaitable<void> sweep(std::shared_ptr<Pool> pool) {
   for (bool more = true; more;) {
@@ -105,7 +108,9 @@ class PooledNextHop final : public NextHop {
  public:
   PooledNextHop(const NextHopSettings& settings, net::IoThreads& threads) : threads_(threads) {
     pool_->settings = settings;
-    if (settings.tls != TlsMode::none) pool_->tls = std::make_shared<asio::ssl::context>(net::client_context(settings.ca_file).release());
+    if (settings.tls != TlsMode::none)
+      pool_->tls =
+          std::make_shared<asio::ssl::context>(net::client_context(settings.ca_file).release());
   }
 
   // A socket must not outlive its event loop, as one in a coroutine of another loop could.
@@ -141,7 +146,9 @@ class PooledNextHop final : public NextHop {
   }
 
   Shared fresh() {
-    return std::make_shared<Connection>(Connection{std::make_shared<net::Stream>(net::tcp::socket(threads_.next())), ClientSession(pool_->settings)});
+    return std::make_shared<Connection>(
+        Connection{std::make_shared<net::Stream>(net::tcp::socket(threads_.next())),
+                   ClientSession(pool_->settings)});
   }
 
   Shared take_idle() {
@@ -153,11 +160,13 @@ class PooledNextHop final : public NextHop {
   }
 
   void put_back(const Shared& connection) {
-    if (!connection->session.is_ready() || ++connection->messages >= kMaxMessagesOnAConnection) return retire(connection);
+    if (!connection->session.is_ready() || ++connection->messages >= kMaxMessagesOnAConnection)
+      return retire(connection);
     const std::lock_guard lock(pool_->mutex);
     connection->idle_since = Clock::now();
     pool_->idle.push_back(connection);
-    if (!std::exchange(pool_->sweeping, true)) asio::co_spawn(connection->stream->executor(), sweep(pool_), asio::detached);
+    if (!std::exchange(pool_->sweeping, true))
+      asio::co_spawn(connection->stream->executor(), sweep(pool_), asio::detached);
   }
 
   net::IoThreads& threads_;

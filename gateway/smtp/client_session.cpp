@@ -13,12 +13,15 @@ using Step = ClientSession::Step;
 
 constexpr std::size_t kLongestReply = 64 << 10;
 
-bool is_positive(const Reply& reply) { return reply.code / 100 == 2; }
+bool is_positive(const Reply& reply) {
+  return reply.code / 100 == 2;
+}
 
 // A missing login is our mistake, and no reason to give up on the message.
 DeliveryStatus status_of(const Reply& reply) {
   if (is_positive(reply)) return DeliveryStatus::delivered;
-  return reply.code / 100 == 5 && reply.code != 530 ? DeliveryStatus::refused : DeliveryStatus::deferred;
+  return reply.code / 100 == 5 && reply.code != 530 ? DeliveryStatus::refused
+                                                    : DeliveryStatus::deferred;
 }
 
 }  // namespace
@@ -28,7 +31,9 @@ void ClientSession::say(std::string_view line, State next) {
   state_ = next;
 }
 
-void ClientSession::say_hello() { say((settings_.lmtp ? "LHLO " : "EHLO ") + settings_.hostname, State::hello); }
+void ClientSession::say_hello() {
+  say((settings_.lmtp ? "LHLO " : "EHLO ") + settings_.hostname, State::hello);
+}
 
 void ClientSession::fail(DeliveryStatus status, Reply reply) {
   state_ = State::failed;
@@ -36,11 +41,13 @@ void ClientSession::fail(DeliveryStatus status, Reply reply) {
 }
 
 void ClientSession::defer(std::string_view trouble, const Reply& reply) {
-  fail(DeliveryStatus::deferred, {451, "4.4.0", fmt::format("{}: {} {}", trouble, reply.code, reply.text)});
+  fail(DeliveryStatus::deferred,
+       {451, "4.4.0", fmt::format("{}: {} {}", trouble, reply.code, reply.text)});
 }
 
 void ClientSession::connection_failed(std::string_view cause) {
-  fail(dot_written_ ? DeliveryStatus::unknown : DeliveryStatus::deferred, {451, "4.4.2", std::string(cause)});
+  fail(dot_written_ ? DeliveryStatus::unknown : DeliveryStatus::deferred,
+       {451, "4.4.2", std::string(cause)});
 }
 
 // RFC 5321 4.2
@@ -115,11 +122,13 @@ void ClientSession::on_hello(const Reply& reply) {
   const std::string text = mime::to_lower(reply.text);
   for (const std::string_view line : mime::split(text, '\n')) {
     const auto words = mime::split(line, ' ');
-    for (const std::string_view word : words) extensions_.insert(words[0] == "auth" ? fmt::format("auth {}", word) : std::string(words[0]));
+    for (const std::string_view word : words)
+      extensions_.insert(words[0] == "auth" ? fmt::format("auth {}", word) : std::string(words[0]));
   }
   if (settings_.tls != TlsMode::starttls || started_tls_) return log_in();
   if (extensions_.contains("starttls")) return say("STARTTLS", State::tls);
-  fail(DeliveryStatus::deferred, {451, "4.7.4", "it does not offer STARTTLS; set tls: none if that is safe"});
+  fail(DeliveryStatus::deferred,
+       {451, "4.7.4", "it does not offer STARTTLS; set tls: none if that is safe"});
 }
 
 // RFC 4954 4
@@ -127,7 +136,8 @@ void ClientSession::log_in() {
   if (settings_.user.empty()) {
     state_ = State::ready;
   } else if (extensions_.contains("auth plain")) {
-    say("AUTH PLAIN " + mime::encode_base64('\0' + settings_.user + '\0' + settings_.password), State::auth);
+    say("AUTH PLAIN " + mime::encode_base64('\0' + settings_.user + '\0' + settings_.password),
+        State::auth);
   } else if (extensions_.contains("auth login")) {
     say("AUTH LOGIN", State::login_name);
   } else {
@@ -142,14 +152,18 @@ void ClientSession::send(const Envelope& envelope, std::string_view message) {
   final_answers_.clear();
   std::string mail = fmt::format("MAIL FROM:<{}>", envelope.sender);
   if (extensions_.contains("size")) mail += fmt::format(" SIZE={}", message.size());
-  if (!mime::is_ascii(message) || !mime::is_ascii(envelope.sender) || !std::ranges::all_of(envelope.recipients, mime::is_ascii)) {
+  if (!mime::is_ascii(message) || !mime::is_ascii(envelope.sender) ||
+      !std::ranges::all_of(envelope.recipients, mime::is_ascii)) {
     if (!extensions_.contains("smtputf8")) {
-      return fail(DeliveryStatus::refused, {553, "5.6.7", "an address is not ASCII, and it has no SMTPUTF8"});  // RFC 6531 3.2
+      return fail(
+          DeliveryStatus::refused,
+          {553, "5.6.7", "an address is not ASCII, and it has no SMTPUTF8"});  // RFC 6531 3.2
     }
     mail += " BODY=8BITMIME SMTPUTF8";
   }
   commands_ = {mail};
-  for (const std::string& recipient : envelope.recipients) commands_.push_back(fmt::format("RCPT TO:<{}>", recipient));
+  for (const std::string& recipient : envelope.recipients)
+    commands_.push_back(fmt::format("RCPT TO:<{}>", recipient));
   commands_.emplace_back("DATA");
   for (const std::string& command : commands_) {
     say(command, State::envelope);
@@ -161,7 +175,8 @@ void ClientSession::send(const Envelope& envelope, std::string_view message) {
 void ClientSession::on_envelope_reply(const Reply& reply) {
   const bool to_data_command = accepted_ + 1 == commands_.size();
   if (reply.code >= 400) return fail(status_of(reply), reply);
-  if (to_data_command ? reply.code != 354 : !is_positive(reply)) return defer("its answer is out of sequence", reply);
+  if (to_data_command ? reply.code != 354 : !is_positive(reply))
+    return defer("its answer is out of sequence", reply);
   ++accepted_;
   if (to_data_command) {
     output_ += to_data(message_);
@@ -181,7 +196,9 @@ void ClientSession::on_final_answer(const Reply& reply) {
     delivery_ = {DeliveryStatus::delivered, reply};
     state_ = State::ready;
   } else {
-    fail(std::ranges::any_of(final_answers_, is_positive) ? DeliveryStatus::unknown : status_of(*refusal), *refusal);
+    fail(std::ranges::any_of(final_answers_, is_positive) ? DeliveryStatus::unknown
+                                                          : status_of(*refusal),
+         *refusal);
   }
 }
 

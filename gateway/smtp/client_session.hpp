@@ -34,10 +34,24 @@ class ClientSession {
   const Delivery& delivery() const { return delivery_; }
 
   // False if the next hop took not even the sender, as when it has closed an idle connection.
-  bool got_under_way() const { return accepted_ > 0 || delivery_.status == DeliveryStatus::refused; }
+  bool got_under_way() const {
+    return accepted_ > 0 || delivery_.status == DeliveryStatus::refused;
+  }
 
  private:
-  enum class State { greeting, hello, old_hello, tls, login_name, login_password, auth, ready, envelope, final_answers, failed };
+  enum class State {
+    greeting,
+    hello,
+    old_hello,
+    tls,
+    login_name,
+    login_password,
+    auth,
+    ready,
+    envelope,
+    final_answers,
+    failed
+  };
 
   std::optional<Reply> take_reply();
   Step on_reply(const Reply& reply);

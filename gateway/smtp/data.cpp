@@ -27,7 +27,8 @@ bool DataReader::read(std::string& input) {
     }
     const std::size_t line_end = rest.find("\r\n");
     at_line_start_ = line_end != std::string_view::npos;
-    const std::size_t size = at_line_start_ ? line_end + 2 : rest.size() - (rest.ends_with('\r') ? 1 : 0);
+    const std::size_t size =
+        at_line_start_ ? line_end + 2 : rest.size() - (rest.ends_with('\r') ? 1 : 0);
     if (size == 0) break;
     keep(rest.substr(0, size));
     rest.remove_prefix(size);

@@ -20,14 +20,18 @@ Network::~Network() {
 }
 
 void Network::use_certificate(const CertificateFiles& files) {
-  state_->certificate = std::make_shared<net::asio::ssl::context>(net::server_context(files.chain, files.key).release());
+  state_->certificate = std::make_shared<net::asio::ssl::context>(
+      net::server_context(files.chain, files.key).release());
 }
 
 void Network::serve(const LegSettings& leg, Service& service) {
-  state_->servers.emplace_back(leg, service, state_->threads, [&certificate = state_->certificate] { return certificate.load(); });
+  state_->servers.emplace_back(leg, service, state_->threads,
+                               [&certificate = state_->certificate] { return certificate.load(); });
 }
 
-std::unique_ptr<NextHop> Network::next_hop(const NextHopSettings& settings) { return make_next_hop(settings, state_->threads); }
+std::unique_ptr<NextHop> Network::next_hop(const NextHopSettings& settings) {
+  return make_next_hop(settings, state_->threads);
+}
 
 void Network::stop() {
   for (Server& server : state_->servers) server.begin_stop();

@@ -26,10 +26,12 @@ constexpr auto kNever = Clock::time_point::max();
 tcp::acceptor listen_on(const HostPort& address, asio::io_context& loop) {
   try {
     const auto found = tcp::resolver(loop).resolve(address.host, std::to_string(address.port));
-    const auto v4 = std::find_if(found.begin(), found.end(), [](const auto& one) { return one.endpoint().address().is_v4(); });
+    const auto v4 = std::find_if(found.begin(), found.end(),
+                                 [](const auto& one) { return one.endpoint().address().is_v4(); });
     return {loop, (v4 == found.end() ? found.begin() : v4)->endpoint()};
   } catch (const boost::system::system_error& error) {
-    throw std::runtime_error(fmt::format("cannot listen on {}: {}", to_string(address), error.code().message()));
+    throw std::runtime_error(
+        fmt::format("cannot listen on {}: {}", to_string(address), error.code().message()));
   }
 }
 
@@ -45,7 +47,8 @@ asio::awaitable<Reply> answer(Service& service, Submission& submission) {
 
 }  // namespace
 
-Server::Server(LegSettings leg, Service& service, net::IoThreads& threads, std::function<net::TlsContext()> certificate)
+Server::Server(LegSettings leg, Service& service, net::IoThreads& threads,
+               std::function<net::TlsContext()> certificate)
     : leg_(std::move(leg)),
       service_(service),
       threads_(threads),
@@ -53,7 +56,8 @@ Server::Server(LegSettings leg, Service& service, net::IoThreads& threads, std::
       intake_(leg_.limits.buffered),
       workers_(leg_.limits.workers),
       accepting_(leg_.listeners.size()) {
-  for (const Listener& listener : leg_.listeners) acceptors_.push_back(listen_on(listener.address, threads.next()));
+  for (const Listener& listener : leg_.listeners)
+    acceptors_.push_back(listen_on(listener.address, threads.next()));
   auto listener = leg_.listeners.begin();
   for (tcp::acceptor& acceptor : acceptors_) {
     asio::co_spawn(acceptor.get_executor(), accept(acceptor, (listener++)->tls), asio::detached);
@@ -70,12 +74,15 @@ asio::awaitable<void> Server::accept(tcp::acceptor& acceptor, TlsMode tls) {
     boost::system::error_code error;
     tcp::socket socket(threads_.next());
     tcp::endpoint peer;
-    if (!is_full()) co_await acceptor.async_accept(socket, peer, asio::redirect_error(asio::use_awaitable, error));
+    if (!is_full())
+      co_await acceptor.async_accept(socket, peer,
+                                     asio::redirect_error(asio::use_awaitable, error));
     if (error || !socket.is_open()) {
       co_await net::pause(kRetryTime);  // further clients wait in the backlog
       continue;
     }
-    const auto client = std::make_shared<Client>(Client{std::make_shared<net::Stream>(std::move(socket)), peer.address().to_string(), tls});
+    const auto client = std::make_shared<Client>(
+        Client{std::make_shared<net::Stream>(std::move(socket)), peer.address().to_string(), tls});
     const std::lock_guard lock(mutex_);
     clients_.insert(client);
     asio::co_spawn(client->stream->executor(), attend(client), asio::detached);
@@ -90,7 +97,8 @@ asio::awaitable<void> Server::attend(std::shared_ptr<Client> client) {
   try {
     co_await converse(*client);
   } catch (const net::Stream::TimedOut&) {
-    farewell = to_wire(stop_by_.load() == kNever ? Reply{421, "4.4.2", "Timed out"} : Reply{421, "4.3.2", "The gateway is stopping"});
+    farewell = to_wire(stop_by_.load() == kNever ? Reply{421, "4.4.2", "Timed out"}
+                                                 : Reply{421, "4.3.2", "The gateway is stopping"});
   } catch (const std::exception& error) {
     log_debug(fmt::format("{} client {}: {}", leg_.name, client->address, error.what()));
   }
@@ -107,7 +115,8 @@ asio::awaitable<void> Server::attend(std::shared_ptr<Client> client) {
 
 asio::awaitable<void> Server::converse(Client& client) {
   net::Stream& stream = *client.stream;
-  if (client.tls == TlsMode::implicit) co_await stream.accept_tls(certificate_(), Clock::now() + kHandshakeTime);
+  if (client.tls == TlsMode::implicit)
+    co_await stream.accept_tls(certificate_(), Clock::now() + kHandshakeTime);
   ServerSession session(leg_, client.tls, service_, client.address);
   std::array<char, 2048> buffer{};
   std::optional<Intake::Share> share;
@@ -121,7 +130,8 @@ asio::awaitable<void> Server::converse(Client& client) {
     }
     if (const std::string output = session.take_output(); !output.empty()) {
       co_await stream.write(output, Clock::now() + leg_.limits.command_timeout);
-      deadline = Clock::now() + (session.in_data() ? leg_.limits.data_timeout : leg_.limits.command_timeout);
+      deadline = Clock::now() +
+                 (session.in_data() ? leg_.limits.data_timeout : leg_.limits.command_timeout);
     }
     if (step == Step::start_tls) {
       co_await stream.accept_tls(certificate_(), Clock::now() + kHandshakeTime);
@@ -144,9 +154,11 @@ asio::awaitable<void> Server::converse(Client& client) {
   }
 }
 
-asio::awaitable<void> Server::receive_data(Client& client, ServerSession& session, Intake::Share& share, Clock::time_point deadline) {
+asio::awaitable<void> Server::receive_data(Client& client, ServerSession& session,
+                                           Intake::Share& share, Clock::time_point deadline) {
   constexpr std::size_t kChunk = 64 << 10;
-  while (!share.may_grow_from(session.data_size()) && Clock::now() < std::min(deadline, stop_by_.load())) {
+  while (!share.may_grow_from(session.data_size()) &&
+         Clock::now() < std::min(deadline, stop_by_.load())) {
     co_await net::pause(kRetryTime);
   }
   const auto buffer = std::make_unique_for_overwrite<char[]>(kChunk);
@@ -163,10 +175,13 @@ asio::awaitable<Reply> Server::submit(Submission submission) {
 
 void Server::begin_stop() {
   stop_by_ = Clock::now() + kTimeToFinish;
-  for (tcp::acceptor& acceptor : acceptors_) asio::post(acceptor.get_executor(), [&acceptor] { acceptor.close(); });
+  for (tcp::acceptor& acceptor : acceptors_)
+    asio::post(acceptor.get_executor(), [&acceptor] { acceptor.close(); });
   const std::lock_guard lock(mutex_);
   for (const auto& client : clients_) {
-    asio::post(client->stream->executor(), [client, last = stop_by_.load()] { client->stream->hurry(client->idle ? Clock::now() : last); });
+    asio::post(client->stream->executor(), [client, last = stop_by_.load()] {
+      client->stream->hurry(client->idle ? Clock::now() : last);
+    });
   }
 }
 

@@ -18,7 +18,8 @@ namespace postern::smtp {
 class Server {
  public:
   // Listens at once, or throws. `certificate` gives the one in force.
-  Server(LegSettings leg, Service& service, net::IoThreads& threads, std::function<net::TlsContext()> certificate);
+  Server(LegSettings leg, Service& service, net::IoThreads& threads,
+         std::function<net::TlsContext()> certificate);
 
   void begin_stop();
   void await_stop();
@@ -34,7 +35,8 @@ class Server {
   net::asio::awaitable<void> accept(net::tcp::acceptor& acceptor, TlsMode tls);
   net::asio::awaitable<void> attend(std::shared_ptr<Client> client);
   net::asio::awaitable<void> converse(Client& client);
-  net::asio::awaitable<void> receive_data(Client& client, ServerSession& session, Intake::Share& share, net::Clock::time_point deadline);
+  net::asio::awaitable<void> receive_data(Client& client, ServerSession& session,
+                                          Intake::Share& share, net::Clock::time_point deadline);
   net::asio::awaitable<Reply> submit(Submission submission);
   bool is_full();
 

@@ -27,14 +27,18 @@ std::optional<Path> parse_path(std::string_view argument, std::string_view keywo
   argument = mime::trim(argument.substr(keyword.size()));
   const bool bracketed = argument.starts_with('<');
   std::size_t end = bracketed ? 1 : 0;
-  for (bool quoted = false; end < argument.size() && (quoted || argument[end] != (bracketed ? '>' : ' ')); ++end) {
+  for (bool quoted = false;
+       end < argument.size() && (quoted || argument[end] != (bracketed ? '>' : ' ')); ++end) {
     quoted ^= argument[end] == '"';
     if (quoted && argument[end] == '\\') ++end;
   }
-  if (argument.empty() || end > kLongestPath || end + (bracketed ? 1 : 0) > argument.size()) return std::nullopt;
+  if (argument.empty() || end > kLongestPath || end + (bracketed ? 1 : 0) > argument.size())
+    return std::nullopt;
   std::string_view address = bracketed ? argument.substr(1, end - 1) : argument.substr(0, end);
-  if (address.starts_with('@')) address.remove_prefix(address.find(':') + 1);  // a source route, 3.3
-  Path path{std::string(address), mime::split(argument.substr(std::min(argument.size(), end + 1)), ' ')};
+  if (address.starts_with('@'))
+    address.remove_prefix(address.find(':') + 1);  // a source route, 3.3
+  Path path{std::string(address),
+            mime::split(argument.substr(std::min(argument.size(), end + 1)), ' ')};
   std::erase(path.parameters, "");
   return path;
 }
@@ -46,11 +50,14 @@ bool are_known(const std::vector<std::string_view>& parameters, std::string_view
   });
 }
 
-Reply too_large(std::size_t limit) { return {552, "5.3.4", fmt::format("The message is larger than {} bytes", limit)}; }
+Reply too_large(std::size_t limit) {
+  return {552, "5.3.4", fmt::format("The message is larger than {} bytes", limit)};
+}
 
 }  // namespace
 
-ServerSession::ServerSession(const LegSettings& leg, TlsMode tls, const Service& service, std::string client)
+ServerSession::ServerSession(const LegSettings& leg, TlsMode tls, const Service& service,
+                             std::string client)
     : leg_(leg),
       service_(service),
       client_(std::move(client)),
@@ -64,7 +71,9 @@ ServerSession::ServerSession(const LegSettings& leg, TlsMode tls, const Service&
   }
 }
 
-void ServerSession::reply(const Reply& answer) { output_ += to_wire(answer); }
+void ServerSession::reply(const Reply& answer) {
+  output_ += to_wire(answer);
+}
 
 Step ServerSession::refuse(const Reply& answer) {
   reply(answer);
@@ -123,7 +132,9 @@ Step ServerSession::on_line(std::string_view line) {
   return Step::read;
 }
 
-bool ServerSession::may_log_in() const { return service_.requires_login() && (encrypted_ || net::is_loopback(client_)); }
+bool ServerSession::may_log_in() const {
+  return service_.requires_login() && (encrypted_ || net::is_loopback(client_));
+}
 
 Step ServerSession::hello(std::string_view name, bool extended) {
   if (name.empty()) return refuse({501, "5.5.4", "A name is required"});
@@ -131,7 +142,8 @@ Step ServerSession::hello(std::string_view name, bool extended) {
   envelope_.reset();  // 4.1.4
   std::string text = leg_.hostname;
   if (extended) {
-    text += fmt::format("\nPIPELINING\nSIZE {}\n8BITMIME\nSMTPUTF8\nENHANCEDSTATUSCODES", leg_.limits.message_size);
+    text += fmt::format("\nPIPELINING\nSIZE {}\n8BITMIME\nSMTPUTF8\nENHANCEDSTATUSCODES",
+                        leg_.limits.message_size);
     if (offers_tls_ && !encrypted_) text += "\nSTARTTLS";
     if (may_log_in()) text += "\nAUTH PLAIN LOGIN";
   }
@@ -159,9 +171,11 @@ Step ServerSession::start_tls(std::string_view argument) {
 Step ServerSession::auth(std::string_view argument) {
   if (!service_.requires_login()) return refuse({502, "5.5.1", "This listener takes no logins"});
   if (!may_log_in()) return refuse({538, "5.7.11", "Logins need TLS"});
-  if (!greeted_ || !login_.empty() || envelope_) return refuse({503, "5.5.1", "AUTH is out of sequence"});
+  if (!greeted_ || !login_.empty() || envelope_)
+    return refuse({503, "5.5.1", "AUTH is out of sequence"});
   const std::string mechanism = mime::to_lower(argument.substr(0, argument.find(' ')));
-  if (mechanism != "plain" && mechanism != "login") return refuse({504, "5.5.4", "Use PLAIN or LOGIN"});
+  if (mechanism != "plain" && mechanism != "login")
+    return refuse({504, "5.5.4", "Use PLAIN or LOGIN"});
   awaiting_ = mechanism == "plain" ? Awaiting::plain_response : Awaiting::login_name;
   if (argument.size() > mechanism.size()) return auth_response(argument.substr(mechanism.size()));
   reply({334, "", mechanism == "plain" ? "" : mime::encode_base64("Username:")});
@@ -202,10 +216,12 @@ Step ServerSession::mail(std::string_view argument) {
   if (envelope_) return refuse({503, "5.5.1", "A message is under way"});
   const auto path = parse_path(argument, "FROM:");
   if (!path) return refuse({501, "5.5.2", "Expected MAIL FROM:<address>"});
-  if (!are_known(path->parameters, "size body smtputf8 auth ret envid")) return refuse({555, "5.5.4", "Unknown parameter"});
+  if (!are_known(path->parameters, "size body smtputf8 auth ret envid"))
+    return refuse({555, "5.5.4", "Unknown parameter"});
   for (const std::string_view parameter : path->parameters) {
     // RFC 1870 6.1
-    if (mime::istarts_with(parameter, "SIZE=") && mime::number_or<std::size_t>(parameter.substr(5), -1) > leg_.limits.message_size) {
+    if (mime::istarts_with(parameter, "SIZE=") &&
+        mime::number_or<std::size_t>(parameter.substr(5), -1) > leg_.limits.message_size) {
       return refuse(too_large(leg_.limits.message_size));
     }
   }
@@ -218,7 +234,8 @@ Step ServerSession::recipient(std::string_view argument) {
   if (!envelope_) return refuse({503, "5.5.1", "Say MAIL first"});
   const auto path = parse_path(argument, "TO:");
   if (!path || path->address.empty()) return refuse({501, "5.5.2", "Expected RCPT TO:<address>"});
-  if (!are_known(path->parameters, "notify orcpt")) return refuse({555, "5.5.4", "Unknown parameter"});
+  if (!are_known(path->parameters, "notify orcpt"))
+    return refuse({555, "5.5.4", "Unknown parameter"});
   if (envelope_->recipients.size() >= leg_.limits.recipients) {
     reply({452, "4.5.3", "Too many recipients"});  // 4.5.3.1.10
     return Step::read;

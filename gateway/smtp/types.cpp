@@ -15,8 +15,8 @@ std::string to_wire(const Reply& reply) {
   for (const std::string_view& line : lines) {
     std::string text(line.substr(0, kLongestText));
     std::ranges::replace_if(text, [](char c) { return c < ' ' || c > '~'; }, '?');
-    wire += fmt::format("{}{}{}{}{}\r\n", reply.code, &line == &lines.back() ? ' ' : '-', reply.enhanced,
-                        reply.enhanced.empty() ? "" : " ", text);
+    wire += fmt::format("{}{}{}{}{}\r\n", reply.code, &line == &lines.back() ? ' ' : '-',
+                        reply.enhanced, reply.enhanced.empty() ? "" : " ", text);
   }
   return wire;
 }

@@ -41,9 +41,10 @@ std::optional<Held> find_held(Transaction& transaction, std::string_view id) {
 
 bool claim_held(Transaction& transaction, std::string_view id, std::int64_t now) {
   return !transaction
-              .run("UPDATE held SET claimed_until = $3 WHERE id = $1 AND claimed_until <= $2 "
-                   "RETURNING id",
-                   {id, now, now + kClaimSeconds})
+              .run(
+                  "UPDATE held SET claimed_until = $3 WHERE id = $1 AND claimed_until <= $2 "
+                  "RETURNING id",
+                  {id, now, now + kClaimSeconds})
               .empty();
 }
 

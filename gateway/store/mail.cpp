@@ -33,9 +33,8 @@ std::optional<Mail> load_original(Transaction& transaction, std::string_view id)
 }
 
 void save_rebuilt(Transaction& transaction, std::string_view id, std::string_view content) {
-  transaction.run(
-      "INSERT INTO rebuilt VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET content = $2",
-      {id, Bytes{content}});
+  transaction.run("INSERT INTO rebuilt VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET content = $2",
+                  {id, Bytes{content}});
 }
 
 }  // namespace postern::store

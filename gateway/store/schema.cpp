@@ -83,8 +83,8 @@ void migrate(Transaction& transaction) {
   std::int64_t applied = transaction.run("SELECT count(*) FROM migrations", {}).at(0).number(0);
   if (applied > known) {
     throw std::runtime_error(fmt::format(
-        "the store has format {}, and this release knows formats up to {}; upgrade Postern", applied,
-        known));
+        "the store has format {}, and this release knows formats up to {}; upgrade Postern",
+        applied, known));
   }
   while (applied < known) {
     for (const auto statement : mime::split(kMigrations.at(applied), ';')) {

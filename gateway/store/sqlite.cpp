@@ -28,8 +28,8 @@ class Connection final : public Transaction {
  public:
   explicit Connection(const std::string& file) : file_(file) {
     sqlite3* database = nullptr;
-    const int status =
-        sqlite3_open_v2(file.c_str(), &database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+    const int status = sqlite3_open_v2(file.c_str(), &database,
+                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
     database_.reset(database);
     check(status);
     sqlite3_busy_timeout(database, kBusyMilliseconds);
@@ -61,7 +61,9 @@ class Connection final : public Transaction {
   bool in_transaction() const { return sqlite3_get_autocommit(database_.get()) == 0; }
 
   // Fails harmlessly if SQLite has already rolled back.
-  void abandon_transaction() { sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr); }
+  void abandon_transaction() {
+    sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+  }
 
  private:
   void check(int status) const {
@@ -183,6 +185,8 @@ std::unique_ptr<Store> open_sqlite(const std::filesystem::path& file) {
   return std::make_unique<SqliteStore>(file.string());
 }
 
-std::unique_ptr<Store> open_scratch() { return std::make_unique<SqliteStore>(":memory:"); }
+std::unique_ptr<Store> open_scratch() {
+  return std::make_unique<SqliteStore>(":memory:");
+}
 
 }  // namespace postern::store

@@ -11,7 +11,8 @@ namespace postern::store {
 // Entries that bear one of these IDs: all that the agent knows by it, and of those whose ID was
 // replaced, that of `correspondent` and at least one.
 std::vector<policy::ThreadEntry> entries_with_ids(Transaction& transaction, std::string_view agent,
-                                                  const std::vector<std::string>& ids, std::string_view correspondent = {});
+                                                  const std::vector<std::string>& ids,
+                                                  std::string_view correspondent = {});
 
 std::optional<policy::ThreadEntry> latest_from(Transaction& transaction, std::string_view agent,
                                                std::string_view correspondent,

@@ -21,16 +21,27 @@ spdlog::logger& logger() {
 void write(spdlog::level::level_enum level, std::string_view text) {
   constexpr std::size_t kLongestLine = 2000;
   mime::Remarks ignored;
-  if (logger().should_log(level)) logger().log(level, spdlog::string_view_t(mime::clean_line(text, kLongestLine, ignored)));
+  if (logger().should_log(level))
+    logger().log(level, spdlog::string_view_t(mime::clean_line(text, kLongestLine, ignored)));
 }
 
 }  // namespace
 
-void log_debug(std::string_view text) { write(spdlog::level::debug, text); }
-void log_info(std::string_view text) { write(spdlog::level::info, text); }
-void log_warning(std::string_view text) { write(spdlog::level::warn, text); }
-void log_error(std::string_view text) { write(spdlog::level::err, text); }
+void log_debug(std::string_view text) {
+  write(spdlog::level::debug, text);
+}
+void log_info(std::string_view text) {
+  write(spdlog::level::info, text);
+}
+void log_warning(std::string_view text) {
+  write(spdlog::level::warn, text);
+}
+void log_error(std::string_view text) {
+  write(spdlog::level::err, text);
+}
 
-void start_log(bool verbose) { logger().set_level(verbose ? spdlog::level::debug : spdlog::level::info); }
+void start_log(bool verbose) {
+  logger().set_level(verbose ? spdlog::level::debug : spdlog::level::info);
+}
 
 }  // namespace postern

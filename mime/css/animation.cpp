@@ -12,7 +12,8 @@ constexpr double kSmallMove = 30;
 
 bool is_gentle(const TransformStep& step) {
   const auto& m = step.matrix;
-  return std::abs(m[0] * m[5] - m[1] * m[4]) > 0.5 && std::abs(m[3]) + std::abs(m[7]) < kSmallMove &&
+  return std::abs(m[0] * m[5] - m[1] * m[4]) > 0.5 &&
+         std::abs(m[3]) + std::abs(m[7]) < kSmallMove &&
          std::abs(step.percent_x) + std::abs(step.percent_y) < kSmallMove;
 }
 

@@ -10,10 +10,18 @@ namespace postern::css {
 // Whether a selector or a condition holds, when that cannot always be worked out.
 enum class Answer { no, perhaps, yes };
 
-constexpr Answer answer(bool holds) { return holds ? Answer::yes : Answer::no; }
-constexpr Answer both(Answer a, Answer b) { return std::min(a, b); }
-constexpr Answer either(Answer a, Answer b) { return std::max(a, b); }
-constexpr Answer opposite(Answer a) { return a == Answer::perhaps ? a : answer(a == Answer::no); }
+constexpr Answer answer(bool holds) {
+  return holds ? Answer::yes : Answer::no;
+}
+constexpr Answer both(Answer a, Answer b) {
+  return std::min(a, b);
+}
+constexpr Answer either(Answer a, Answer b) {
+  return std::max(a, b);
+}
+constexpr Answer opposite(Answer a) {
+  return a == Answer::perhaps ? a : answer(a == Answer::no);
+}
 
 // Steps of matching, cascading and painting for one document. It grows with the document's size, so
 // that work which would grow faster ends early.

@@ -27,11 +27,13 @@ void append(const Declarations* declarations, bool important, List& into) {
 // 6.1. Among important declarations the order of layers is reversed.
 void append(std::vector<Match> matches, Pseudo pseudo, bool important, List& into) {
   std::ranges::sort(matches, [&](const Match& a, const Match& b) {
-    if (a.rule->layer != b.rule->layer) return is_earlier(a.rule->layer, b.rule->layer) != important;
+    if (a.rule->layer != b.rule->layer)
+      return is_earlier(a.rule->layer, b.rule->layer) != important;
     return std::tie(a.selector->specificity, a.rule) < std::tie(b.selector->specificity, b.rule);
   });
   for (const Match& match : matches) {
-    if (match.selector->pseudo == pseudo && match.answer == Answer::yes) append(&match.rule->declarations, important, into);
+    if (match.selector->pseudo == pseudo && match.answer == Answer::yes)
+      append(&match.rule->declarations, important, into);
   }
 }
 
@@ -42,7 +44,9 @@ void append_authored(const Sources& sources, Pseudo pseudo, List& into) {
   }
 }
 
-bool is_animation(std::string_view name) { return name.starts_with("animation") || name.starts_with("-webkit-animation"); }
+bool is_animation(std::string_view name) {
+  return name.starts_with("animation") || name.starts_with("-webkit-animation");
+}
 
 bool bears_on_visibility(const Declaration& declaration) {
   const std::string& name = declaration.name;
@@ -50,7 +54,9 @@ bool bears_on_visibility(const Declaration& declaration) {
 }
 
 bool mentions_any(Tokens tokens, const std::set<std::string>& names) {
-  return std::ranges::any_of(tokens, [&](const Token& token) { return names.contains(token.text) || mentions_any(token.children, names); });
+  return std::ranges::any_of(tokens, [&](const Token& token) {
+    return names.contains(token.text) || mentions_any(token.children, names);
+  });
 }
 
 // CSS Display 3, 2.7
@@ -70,7 +76,8 @@ struct Cascade::Ordered {
 };
 
 bool Sources::style(Pseudo pseudo) const {
-  return std::ranges::any_of(authored, [&](const Match& match) { return match.selector->pseudo == pseudo; });
+  return std::ranges::any_of(authored,
+                             [&](const Match& match) { return match.selector->pseudo == pseudo; });
 }
 
 std::vector<const Declaration*> authored_declarations(const Sources& sources) {
@@ -86,14 +93,18 @@ Cascade::Ordered Cascade::order(const Sources& sources, Pseudo pseudo) {
   if (pseudo == Pseudo::none) append(sources.hints, false, ordered.declarations);
   append_authored(sources, pseudo, ordered.declarations);
   append(sources.defaults, pseudo, true, ordered.declarations);
-  for (const Declaration* one : ordered.declarations) budget_.spend(kStepsForADeclaration + one->value.size());
+  for (const Declaration* one : ordered.declarations)
+    budget_.spend(kStepsForADeclaration + one->value.size());
   return ordered;
 }
 
 // Each valid declaration overwrites those before it, so an invalid one falls back as it should.
 void Cascade::apply(const Ordered& ordered, bool early, const Style& parent, Style& style) {
   const Style& basis = early ? parent : style;
-  Context context{{basis.font_size, root_font_size_.value_or(kDefaultFontSize)}, basis.color, &sheet_.embedded_fonts, early};
+  Context context{{basis.font_size, root_font_size_.value_or(kDefaultFontSize)},
+                  basis.color,
+                  &sheet_.embedded_fonts,
+                  early};
   const auto unset = [&] { return Style{static_cast<const InheritedStyle&>(parent)}; };
   const auto reverted = [&] {
     Style plain = unset();
@@ -106,7 +117,8 @@ void Cascade::apply(const Ordered& ordered, bool early, const Style& parent, Sty
     const Property* property = find_property(declaration->name);
     if (property == nullptr || property->pass == (early ? Pass::late : Pass::early)) continue;
     Substituted substituted;
-    if (declaration->has_variables) substituted = substitute(declaration->value, style.variables.get(), budget_);
+    if (declaration->has_variables)
+      substituted = substitute(declaration->value, style.variables.get(), budget_);
     const Tokens value = substituted ? *substituted : declaration->value;
     const std::string word = keyword_of(value);
     context.units.quirks = sheet_.quirks && property->quirky;
@@ -121,10 +133,12 @@ void Cascade::apply(const Ordered& ordered, bool early, const Style& parent, Sty
       property->copy(unset(), style);
     } else if (!property->read(value, context, style)) {
       if (declaration->has_variables) property->copy(unset(), style);
-      if (word == "revert-layer" || may_be_valid(value)) style.doubt = "a value that is not worked out";
+      if (word == "revert-layer" || may_be_valid(value))
+        style.doubt = "a value that is not worked out";
     }
     if (!early) std::tie(style.font_size, style.color) = settled;
-    if (declaration->has_variables && mentions_any(declaration->value, sheet_.registered_variables)) {
+    if (declaration->has_variables &&
+        mentions_any(declaration->value, sheet_.registered_variables)) {
       style.doubt = "a registered custom property";
     }
   }
@@ -147,7 +161,8 @@ Style Cascade::compute(const Sources& sources, Pseudo pseudo, const Style& paren
   }
   if (animation_may_hide(animation, sheet_, budget_)) style.doubt = "an animation";
   for (const Match& match : sources.authored) {
-    if (match.answer == Answer::perhaps && std::ranges::any_of(match.rule->declarations, bears_on_visibility)) {
+    if (match.answer == Answer::perhaps &&
+        std::ranges::any_of(match.rule->declarations, bears_on_visibility)) {
       style.doubt = "a rule that may or may not apply";
     }
   }

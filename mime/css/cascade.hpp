@@ -8,7 +8,7 @@ namespace postern::css {
 
 // All that applies to one element and its pseudo-elements.
 struct Sources {
-  std::vector<Match> defaults;  // of the browser's own sheet
+  std::vector<Match> defaults;          // of the browser's own sheet
   const Declarations* hints = nullptr;  // from attributes such as bgcolor
   std::vector<Match> authored;
   const Declarations* inline_style = nullptr;

@@ -52,21 +52,25 @@ Color over(const Color& top, const Color& bottom) {
   const double below = bottom.alpha * (1 - top.alpha);
   const double alpha = top.alpha + below;
   if (alpha <= 0) return kTransparent;
-  const auto channel = [&](double Color::*c) { return (top.*c * top.alpha + bottom.*c * below) / alpha; };
+  const auto channel = [&](double Color::* c) {
+    return (top.*c * top.alpha + bottom.*c * below) / alpha;
+  };
   return {channel(&Color::red), channel(&Color::green), channel(&Color::blue), alpha};
 }
 
 Color mix(const Color& from, const Color& to, double share) {
   const double alpha = std::lerp(from.alpha, to.alpha, share);
   if (alpha <= 0) return kTransparent;
-  const auto channel = [&](double Color::*c) {
+  const auto channel = [&](double Color::* c) {
     return std::lerp(from.*c * from.alpha, to.*c * to.alpha, share) / alpha;
   };
   return {channel(&Color::red), channel(&Color::green), channel(&Color::blue), alpha};
 }
 
 double luminance(const Color& color) {
-  const auto linear = [](double c) { return c <= 0.04045 ? c / 12.92 : std::pow((c + 0.055) / 1.055, 2.4); };
+  const auto linear = [](double c) {
+    return c <= 0.04045 ? c / 12.92 : std::pow((c + 0.055) / 1.055, 2.4);
+  };
   return 0.2126 * linear(color.red) + 0.7152 * linear(color.green) + 0.0722 * linear(color.blue);
 }
 

@@ -21,14 +21,18 @@ Channels times(const Matrix& matrix, const Channels& c) {
   return result;
 }
 
-Channels as_it_is(Channels c) { return c; }
+Channels as_it_is(Channels c) {
+  return c;
+}
 
 Channels from_linear(Channels c) {
   for (double& v : c) v = v <= 0.0031308 ? 12.92 * v : 1.055 * std::pow(v, 1 / 2.4) - 0.055;
   return c;
 }
 
-Channels from_bytes(Channels c) { return {c[0] / 255, c[1] / 255, c[2] / 255}; }
+Channels from_bytes(Channels c) {
+  return {c[0] / 255, c[1] / 255, c[2] / 255};
+}
 
 // 7.1
 Channels from_hsl(Channels c) {
@@ -51,12 +55,14 @@ Channels from_hwb(Channels c) {
 
 Channels from_xyz_d65(Channels c) {
   return from_linear(times(
-      {{{3.24097, -1.53738, -0.49861}, {-0.96924, 1.87597, 0.04156}, {0.05563, -0.20398, 1.05697}}}, c));
+      {{{3.24097, -1.53738, -0.49861}, {-0.96924, 1.87597, 0.04156}, {0.05563, -0.20398, 1.05697}}},
+      c));
 }
 
 Channels from_xyz_d50(Channels c) {
   return from_linear(times(
-      {{{3.13414, -1.61739, -0.49066}, {-0.97880, 1.91625, 0.03344}, {0.07196, -0.22898, 1.40539}}}, c));
+      {{{3.13414, -1.61739, -0.49066}, {-0.97880, 1.91625, 0.03344}, {0.07196, -0.22898, 1.40539}}},
+      c));
 }
 
 Channels from_p3(Channels c) {
@@ -67,17 +73,22 @@ Channels from_p3(Channels c) {
 
 // 9.2
 Channels from_lab(Channels c) {
-  const auto cube = [](double t) { return t > 24.0 / 116 ? t * t * t : (116 * t - 16) * 27 / 24389; };
+  const auto cube = [](double t) {
+    return t > 24.0 / 116 ? t * t * t : (116 * t - 16) * 27 / 24389;
+  };
   const double y = (std::clamp(c[0], 0.0, 100.0) + 16) / 116;
   return from_xyz_d50({0.96430 * cube(y + c[1] / 500), cube(y), 0.82510 * cube(y - c[2] / 200)});
 }
 
 Channels from_oklab(Channels c) {
   c[0] = std::clamp(c[0], 0.0, 1.0);
-  Channels cones = times({{{1, 0.39634, 0.21580}, {1, -0.10556, -0.06385}, {1, -0.08948, -1.29149}}}, c);
+  Channels cones =
+      times({{{1, 0.39634, 0.21580}, {1, -0.10556, -0.06385}, {1, -0.08948, -1.29149}}}, c);
   for (double& v : cones) v = v * v * v;
-  return from_linear(times(
-      {{{4.07674, -3.30771, 0.23097}, {-1.26844, 2.60976, -0.34132}, {-0.00420, -0.70342, 1.70761}}}, cones));
+  return from_linear(times({{{4.07674, -3.30771, 0.23097},
+                             {-1.26844, 2.60976, -0.34132},
+                             {-0.00420, -0.70342, 1.70761}}},
+                           cones));
 }
 
 Channels from_polar(Channels c) {
@@ -121,9 +132,12 @@ bool is_legacy_form(const Space& space, Tokens arguments, const Units& units) {
   for (std::size_t at = 0; at < arguments.size(); ++at) {
     if (arguments[at].is(',') != (at % 2 == 1) || arguments[at].is("none")) return false;
   }
-  const auto is_number = [&](std::size_t at) { return number_of(arguments[at], units).has_value(); };
+  const auto is_number = [&](std::size_t at) {
+    return number_of(arguments[at], units).has_value();
+  };
   if (space.to_srgb == from_hsl) return !is_number(2) && !is_number(4);
-  return space.to_srgb == from_bytes && is_number(0) == is_number(2) && is_number(2) == is_number(4);
+  return space.to_srgb == from_bytes && is_number(0) == is_number(2) &&
+         is_number(2) == is_number(4);
 }
 
 std::optional<Color> in_space(const Space& space, Tokens arguments, const Units& units) {
@@ -147,14 +161,16 @@ std::optional<Color> in_space(const Space& space, Tokens arguments, const Units&
 // CSS Color 5, 2. Other spaces than sRGB give other colours in between, and are not worked out.
 std::optional<Color> mixed(Tokens arguments, const Color& current, const Units& units) {
   const auto pieces = split(arguments, ',');
-  if (pieces.size() != 3 || pieces[0].size() != 2 || !pieces[0][0].is("in") || !pieces[0][1].is("srgb")) {
+  if (pieces.size() != 3 || pieces[0].size() != 2 || !pieces[0][0].is("in") ||
+      !pieces[0][1].is("srgb")) {
     return std::nullopt;
   }
   std::array<std::optional<Color>, 2> colors;
   std::array<std::optional<double>, 2> shares;
   for (std::size_t i = 0; i < 2; ++i) {
     for (const Token& token : pieces[i + 1]) {
-      if (token.kind == Kind::percentage && !shares.at(i) && token.number >= 0 && token.number <= 100) {
+      if (token.kind == Kind::percentage && !shares.at(i) && token.number >= 0 &&
+          token.number <= 100) {
         shares.at(i) = token.number / 100;
       } else if (colors.at(i) || !(colors.at(i) = color_of(token, current, units))) {
         return std::nullopt;
@@ -190,16 +206,19 @@ std::optional<Color> from_function(const Token& call, const Color& current, cons
 
 std::optional<Color> color_of(const Token& token, const Color& current, const Units& units) {
   if (token.kind == Kind::hash) return hex_color(token.text);
-  if (token.kind == Kind::function) return from_function(token, current, {units.font_size, units.root_font_size});
+  if (token.kind == Kind::function)
+    return from_function(token, current, {units.font_size, units.root_font_size});
   if (token.is("currentcolor")) return current;
   if (const auto named = named_color(token.keyword())) return named;
   // Quirks Mode 3.1
   if (!units.quirks) return std::nullopt;
   if (token.kind == Kind::ident && token.text.size() % 3 == 0) return hex_color(token.text);
-  if (!token.children.empty() && token.kind != Kind::block) return hex_color(token.children[0].text);
+  if (!token.children.empty() && token.kind != Kind::block)
+    return hex_color(token.children[0].text);
   if (!token.plain || token.number < 0 || token.kind == Kind::percentage) return std::nullopt;
   const std::string digits = std::to_string(static_cast<long>(token.number)) + token.text;
-  return digits.size() <= 6 ? hex_color(std::string(6 - digits.size(), '0') + digits) : std::nullopt;
+  return digits.size() <= 6 ? hex_color(std::string(6 - digits.size(), '0') + digits)
+                            : std::nullopt;
 }
 
 }  // namespace postern::css

@@ -44,10 +44,12 @@ constexpr std::string_view kNames =
 // The system colours (6.2) in light mode.
 constexpr auto kSystemColors = std::to_array<std::pair<std::string_view, unsigned>>({
     {"canvas field window background appworkspace activecaption inactivecaption infobackground "
-     "menu scrollbar highlighttext selecteditemtext accentcolortext", 0xFFFFFF},
+     "menu scrollbar highlighttext selecteditemtext accentcolortext",
+     0xFFFFFF},
     {"canvastext fieldtext windowtext buttontext buttonborder captiontext infotext menutext "
      "marktext activeborder inactiveborder threeddarkshadow threedhighlight threedlightshadow "
-     "threedshadow windowframe", 0x000000},
+     "threedshadow windowframe",
+     0x000000},
     {"buttonface buttonhighlight buttonshadow threedface", 0xEFEFEF},
     {"graytext inactivecaptiontext", 0x808080},
     {"linktext -webkit-link", 0x0000EE},

@@ -52,7 +52,8 @@ std::optional<double> feature_value(std::string_view name, Tokens tokens) {
     return length ? std::optional(length->pixels) : std::nullopt;
   }
   if (name != "resolution") return number_of(token, {});
-  if (token.text == "dpi" || token.text == "dpcm") return token.number / (token.text == "dpi" ? 96 : 37.8);
+  if (token.text == "dpi" || token.text == "dpcm")
+    return token.number / (token.text == "dpi" ? 96 : 37.8);
   return mime::is_one_of(token.text, "dppx x") ? std::optional(token.number) : std::nullopt;
 }
 
@@ -67,7 +68,8 @@ Result compare(std::string_view name, std::string_view relation, Tokens tokens) 
     return mime::contains(relation, ours < *value ? '<' : '>');
   };
   const bool first = holds(feature->least);
-  const bool same = first == holds(feature->most) && first == holds(std::clamp(*value, feature->least, feature->most));
+  const bool same = first == holds(feature->most) &&
+                    first == holds(std::clamp(*value, feature->least, feature->most));
   return same ? answer(first) : Answer::perhaps;
 }
 
@@ -81,14 +83,18 @@ Result range_feature(Tokens tokens) {
     operands.push_back(tokens.first(size));
     tokens = tokens.subspan(size);
     if (!tokens.empty()) relations.emplace_back();
-    for (; !tokens.empty() && is_relation(tokens[0]); tokens = tokens.subspan(1)) relations.back() += tokens[0].symbol;
+    for (; !tokens.empty() && is_relation(tokens[0]); tokens = tokens.subspan(1))
+      relations.back() += tokens[0].symbol;
   }
-  if (relations.empty() || relations.size() > 2 || operands.size() != relations.size() + 1) return std::nullopt;
-  if (const std::string name = keyword_of(operands[0]); !name.empty()) return compare(name, relations[0], operands[1]);
+  if (relations.empty() || relations.size() > 2 || operands.size() != relations.size() + 1)
+    return std::nullopt;
+  if (const std::string name = keyword_of(operands[0]); !name.empty())
+    return compare(name, relations[0], operands[1]);
   for (char& c : relations[0]) c = c == '=' ? c : static_cast<char>('<' + '>' - c);
   const std::string name = keyword_of(operands[1]);
   const Result left = compare(name, relations[0], operands[0]);
-  const Result right = relations.size() == 2 ? compare(name, relations[1], operands[2]) : Answer::yes;
+  const Result right =
+      relations.size() == 2 ? compare(name, relations[1], operands[2]) : Answer::yes;
   return left && right ? Result(both(*left, *right)) : std::nullopt;
 }
 
@@ -113,7 +119,9 @@ Result media_feature(const Token& block) {
 
 Result supports_feature(const Token& token) {
   if (token.calls("selector")) return answer(parse_selectors(token.children, {}) != nullptr);
-  if (token.kind == Kind::function) return token.text.starts_with("font-") || token.text == "at-rule" ? Answer::perhaps : Answer::no;
+  if (token.kind == Kind::function)
+    return token.text.starts_with("font-") || token.text == "at-rule" ? Answer::perhaps
+                                                                      : Answer::no;
   const std::vector<Token> tokens = without_spaces(token.children);
   if (tokens.size() < 2 || !tokens[1].is(':')) return Answer::no;
   return supports(tokens[0].keyword(), Tokens(tokens).subspan(2));
@@ -125,7 +133,8 @@ Result in_parentheses(const Token& token, Feature feature) {
   if (!token.is('(') && token.kind != Kind::function) return std::nullopt;
   const Tokens inside = trim(token.children);
   const bool nested = token.is('(') && !inside.empty() &&
-                      (inside[0].is('(') || inside[0].is("not") || (inside[0].kind == Kind::function && feature == supports_feature));
+                      (inside[0].is('(') || inside[0].is("not") ||
+                       (inside[0].kind == Kind::function && feature == supports_feature));
   return nested ? condition(without_spaces(inside), feature) : feature(token);
 }
 

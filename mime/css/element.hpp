@@ -13,7 +13,7 @@ namespace postern::css {
 struct Element {
   std::string name;  // in lower case
   std::vector<std::pair<std::string_view, std::string_view>> attributes;
-  std::string id;  // it and the classes are in lower case in quirks mode
+  std::string id;                    // it and the classes are in lower case in quirks mode
   std::vector<std::string> classes;  // sorted
 
   const Element* parent = nullptr;

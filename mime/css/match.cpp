@@ -19,8 +19,8 @@ bool compares(const Condition& test, std::string_view given) {
 
 bool has_language(const Element* element, const std::string& wanted) {
   while (element != nullptr && !element->attribute("lang")) element = element->parent;
-  return element != nullptr &&
-         compares({.value = wanted, .comparison = '|', .ignore_case = true}, *element->attribute("lang"));
+  return element != nullptr && compares({.value = wanted, .comparison = '|', .ignore_case = true},
+                                        *element->attribute("lang"));
 }
 
 std::size_t sibling_count(const Element& element) {
@@ -33,7 +33,8 @@ const Element* before(const Element& element) {
 
 class Matcher {
  public:
-  explicit Matcher(Budget& budget, const Element* anchor = nullptr) : budget_(budget), anchor_(anchor) {}
+  explicit Matcher(Budget& budget, const Element* anchor = nullptr)
+      : budget_(budget), anchor_(anchor) {}
 
   Answer whole(const Selector& selector, const Element& element) {
     return up_to(selector, selector.compounds.size() - 1, element).answer;
@@ -63,7 +64,8 @@ class Matcher {
     for (const Element* other = step(element); other != nullptr; other = step(*other)) {
       const Outcome rest = up_to(selector, last - 1, *other);
       best = {either(best.answer, rest.answer), rest.final};
-      if (!repeats || rest.final || best.answer == Answer::yes) return {both(own, best.answer), best.final};
+      if (!repeats || rest.final || best.answer == Answer::yes)
+        return {both(own, best.answer), best.final};
     }
     return {both(own, best.answer), upwards};
   }

@@ -24,7 +24,7 @@ struct Unit {
   std::string_view names;
   Type type;
   double factor;
-  double Units::*relative_to = nullptr;
+  double Units::* relative_to = nullptr;
 };
 
 constexpr auto kUnits = std::to_array<Unit>({
@@ -63,13 +63,16 @@ Result operand(const Token& token, const Units& units) {
   if (token.is("pi")) return Quantity{.value = pi};
   if (token.is("e")) return Quantity{.value = std::numbers::e};
   if (token.is("nan")) return Quantity{};
-  if (token.is_any("infinity -infinity")) return Quantity{.value = token.is("infinity") ? 1e9 : -1e9};
+  if (token.is_any("infinity -infinity"))
+    return Quantity{.value = token.is("infinity") ? 1e9 : -1e9};
   return evaluate(token, units);
 }
 
 Result combine(Quantity left, Quantity right, bool divide, const Units& units) {
   if (divide && right.type == left.type && right.type != Type::number) {
-    const auto flat = [&](Quantity q) { return Length{q.value, q.percent}.of(units.percent_basis); };
+    const auto flat = [&](Quantity q) {
+      return Length{q.value, q.percent}.of(units.percent_basis);
+    };
     return Quantity{.value = flat(left) / flat(right)};
   }
   if (!divide && left.type == Type::number) std::swap(left, right);
@@ -125,7 +128,9 @@ Result compare(const Token& call, const Units& units) {
   return std::ranges::max(values[0], std::ranges::min(values[1], values[2], {}, flat), {}, flat);
 }
 
-double finite(double value) { return std::isnan(value) ? 0 : std::clamp(value, -1e9, 1e9); }
+double finite(double value) {
+  return std::isnan(value) ? 0 : std::clamp(value, -1e9, 1e9);
+}
 
 Result evaluate(const Token& token, const Units& units) {
   if (token.kind == Kind::number) return Quantity{.value = token.number};
@@ -153,7 +158,8 @@ std::optional<double> value_of(Type type, const Token& token, const Units& units
 }  // namespace
 
 std::optional<Length> length_of(const Token& token, const Units& units) {
-  if (token.kind == Kind::number && (token.number == 0 || units.quirks)) return Length{token.number};
+  if (token.kind == Kind::number && (token.number == 0 || units.quirks))
+    return Length{token.number};
   const Result result = evaluate(token, units);
   if (!result || result->type != Type::length) return std::nullopt;
   return Length{result->value, result->percent};

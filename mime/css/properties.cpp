@@ -29,7 +29,8 @@ constexpr auto kUnworked = std::to_array<Unworked>({
 const auto& index() {
   static const Properties all = [] {
     Properties joined;
-    for (const auto table : {text_properties, box_properties, paint_properties, transform_properties, unworked_properties}) {
+    for (const auto table : {text_properties, box_properties, paint_properties,
+                             transform_properties, unworked_properties}) {
       std::ranges::move(table(), std::back_inserter(joined));
     }
     const auto copy_all = [](const Style& from, Style& to) {
@@ -39,7 +40,8 @@ const auto& index() {
       to.variables = variables;
       to.doubt = doubt;
     };
-    joined.push_back({"all", [](Tokens, const Context&, Style&) { return false; }, copy_all, Pass::both});
+    joined.push_back(
+        {"all", [](Tokens, const Context&, Style&) { return false; }, copy_all, Pass::both});
     return joined;
   }();
   static const auto by_name = [] {
@@ -86,14 +88,18 @@ bool may_be_valid(Tokens value) {
   const auto is_relative_color = [](const Token& token) {
     return !trim(token.children).empty() && trim(token.children)[0].is("from");
   };
-  return calls_any(value,
-                   "attr if round mod rem abs sign sin cos tan asin acos atan atan2 pow sqrt hypot "
-                   "log exp progress sibling-index sibling-count calc-size anchor anchor-size color "
-                   "color-mix contrast-color perspective") ||
+  return calls_any(
+             value,
+             "attr if round mod rem abs sign sin cos tan asin acos atan atan2 pow sqrt hypot "
+             "log exp progress sibling-index sibling-count calc-size anchor anchor-size color "
+             "color-mix contrast-color perspective") ||
          std::ranges::any_of(value, [&](const Token& token) {
-           const bool exotic_calc = token.calls("calc") && std::ranges::count(token.children, Kind::dimension, &Token::kind) > 2 &&
-                                    std::ranges::any_of(token.children, [](const Token& t) { return t.is('/'); });
-           return is_relative_color(token) || exotic_calc || (token.kind == Kind::function && token.text.starts_with("--")) ||
+           const bool exotic_calc =
+               token.calls("calc") &&
+               std::ranges::count(token.children, Kind::dimension, &Token::kind) > 2 &&
+               std::ranges::any_of(token.children, [](const Token& t) { return t.is('/'); });
+           return is_relative_color(token) || exotic_calc ||
+                  (token.kind == Kind::function && token.text.starts_with("--")) ||
                   may_be_valid(token.children);
          });
 }
@@ -102,11 +108,15 @@ Answer supports(const std::string& name, Tokens value) {
   if (name.starts_with("--") || calls_any(value, "var")) return Answer::yes;
   const Property* property = find_property(name);
   if (property == nullptr) {
-    const bool foreign = name.starts_with("mso-") || (name.starts_with('-') && !name.starts_with("-webkit-"));
-    return foreign || mime::is_one_of(name, "-webkit-touch-callout -webkit-overflow-scrolling") ? Answer::no : Answer::perhaps;
+    const bool foreign =
+        name.starts_with("mso-") || (name.starts_with('-') && !name.starts_with("-webkit-"));
+    return foreign || mime::is_one_of(name, "-webkit-touch-callout -webkit-overflow-scrolling")
+               ? Answer::no
+               : Answer::perhaps;
   }
   Style style;
-  if (mime::is_one_of(keyword_of(value), "inherit initial unset revert revert-layer")) return Answer::yes;
+  if (mime::is_one_of(keyword_of(value), "inherit initial unset revert revert-layer"))
+    return Answer::yes;
   if (!property->read(value, {}, style)) return may_be_valid(value) ? Answer::perhaps : Answer::no;
   return doubt_about(style).empty() ? Answer::yes : Answer::perhaps;
 }

@@ -74,12 +74,13 @@ Property simple(std::string names, Parse parse) {
 // A parser for keywords: each entry has space-separated words and what they mean.
 template <typename Value>
 auto keywords(std::vector<std::pair<std::string_view, Value>> meanings) {
-  return [meanings = std::move(meanings)](const Token& token, const Context&) -> std::optional<Value> {
-    for (const auto& [words, meaning] : meanings) {
-      if (token.is_any(words)) return std::optional<Value>(std::in_place, meaning);
-    }
-    return std::nullopt;
-  };
+  return
+      [meanings = std::move(meanings)](const Token& token, const Context&) -> std::optional<Value> {
+        for (const auto& [words, meaning] : meanings) {
+          if (token.is_any(words)) return std::optional<Value>(std::in_place, meaning);
+        }
+        return std::nullopt;
+      };
 }
 
 inline auto flag(std::string_view on, std::string_view off) {

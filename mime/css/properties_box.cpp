@@ -37,7 +37,8 @@ std::optional<Display> display(Tokens value, const Context& context) {
   if (value.size() != 2) return std::nullopt;
   const std::size_t outer = value[0].is_any("block inline") ? 0 : 1;
   const Token& inner = value[1 - outer];
-  if (!value[outer].is_any("block inline") || !inner.is_any("flow flow-root table flex grid list-item math ruby")) {
+  if (!value[outer].is_any("block inline") ||
+      !inner.is_any("flow flow-root table flex grid list-item math ruby")) {
     return std::nullopt;
   }
   const bool on_a_line = value[outer].is("inline");
@@ -53,7 +54,8 @@ std::optional<Size> offset(const Token& token, const Context& context) {
 
 auto extent(std::string_view unset) {
   return [unset](const Token& token, const Context& context) -> std::optional<Size> {
-    if (token.is(unset) || token.is_any("min-content max-content fit-content stretch -webkit-fill-available -webkit-fit-content")) {
+    if (token.is(unset) || token.is_any("min-content max-content fit-content stretch "
+                                        "-webkit-fill-available -webkit-fit-content")) {
       return std::make_optional<Size>();
     }
     const Size size = size_of(token, context.units);
@@ -61,7 +63,9 @@ auto extent(std::string_view unset) {
   };
 }
 
-std::optional<Length> padding(const Token& token, const Context& context) { return size_of(token, context.units); }
+std::optional<Length> padding(const Token& token, const Context& context) {
+  return size_of(token, context.units);
+}
 
 std::optional<double> line_width(const Token& token, const Context& context) {
   if (token.is_any("thin medium thick")) return token.is("thin") ? 1 : 4;
@@ -71,7 +75,8 @@ std::optional<double> line_width(const Token& token, const Context& context) {
 
 // The shorthand for four sides, those for two, and each side's own property. `pattern` names them.
 template <typename Value, typename Parse>
-void add_sides(Properties& into, Sides<Value> S::*member, const std::string& shorthand, std::string_view pattern, Parse parse) {
+void add_sides(Properties& into, Sides<Value> S::* member, const std::string& shorthand,
+               std::string_view pattern, Parse parse) {
   const auto add = [&](std::string names, const std::vector<std::size_t>& sides) {
     const auto read = [=](Tokens value, const Context& context, S& style) {
       const auto parsed = four_sides<Value>(value, context, parse);
@@ -90,7 +95,8 @@ void add_sides(Properties& into, Sides<Value> S::*member, const std::string& sho
   add(name("block"), {kTop, kBottom});
   add(name("inline"), {kLeft, kRight});
   for (std::size_t side = 0; side < 4; ++side) {
-    const std::string physical = shorthand == "inset" ? kSideNames.at(side) : name(kSideNames.at(side));
+    const std::string physical =
+        shorthand == "inset" ? kSideNames.at(side) : name(kSideNames.at(side));
     add(physical + " " + name(kLogicalNames.at(side)), {side});
   }
 }
@@ -105,7 +111,8 @@ std::optional<Line> line(Tokens value, const Context& context) {
   Line parsed;
   const auto take = [](auto& slot, const auto& found) { return !slot && (slot = found); };
   for (const Token& token : value) {
-    if (!take(parsed.width, line_width(token, context)) && !take(parsed.drawn, flag(kLineStyles, "none hidden")(token, context)) &&
+    if (!take(parsed.width, line_width(token, context)) &&
+        !take(parsed.drawn, flag(kLineStyles, "none hidden")(token, context)) &&
         !take(parsed.color, color_value(token, context))) {
       return std::nullopt;
     }
@@ -128,8 +135,9 @@ Property border(std::string names, std::size_t first, std::size_t last) {
 }
 
 bool read_overflow(Tokens value, const Context& context, Overflow* x, Overflow* y) {
-  static const auto parse = keywords<Overflow>(
-      {{"visible", Overflow::visible}, {"hidden clip", Overflow::hidden}, {"auto scroll overlay", Overflow::scroll}});
+  static const auto parse = keywords<Overflow>({{"visible", Overflow::visible},
+                                                {"hidden clip", Overflow::hidden},
+                                                {"auto scroll overlay", Overflow::scroll}});
   const auto both = four_sides<Overflow>(value, context, parse);
   if (!both || value.size() > (x == y ? 1 : 2)) return false;
   *x = (*both)[0];
@@ -139,7 +147,8 @@ bool read_overflow(Tokens value, const Context& context, Overflow* x, Overflow* 
 
 bool read_contain(Tokens value, const Context&, S& style) {
   const auto count = [&](std::string_view words) {
-    return static_cast<std::size_t>(std::ranges::count_if(value, [&](const Token& token) { return token.is_any(words); }));
+    return static_cast<std::size_t>(
+        std::ranges::count_if(value, [&](const Token& token) { return token.is_any(words); }));
   };
   if (value.empty() || (count("size inline-size layout style paint") != value.size() &&
                         !(value.size() == 1 && count("none strict content") == 1))) {
@@ -152,14 +161,17 @@ bool read_contain(Tokens value, const Context&, S& style) {
 
 std::optional<std::optional<double>> integer_or_none(const Token& token, const Context& context) {
   if (token.is_any("auto none")) return std::make_optional<std::optional<double>>();
-  const auto number = token.kind == Kind::number && !token.plain ? std::nullopt : number_of(token, context.units);
+  const auto number =
+      token.kind == Kind::number && !token.plain ? std::nullopt : number_of(token, context.units);
   return number ? std::make_optional(number) : std::nullopt;
 }
 
 // "flex: 0 0 0" and "flex: 0" leave an item no room; an item that can grow finds some.
 std::optional<Size> basis_of_flex(Tokens value, const Context& context) {
-  if (value.empty() || value[0].kind != Kind::number || value[0].number > 0) return std::make_optional<Size>();
-  if (value.size() < 3 && value.back().kind == Kind::number) return std::make_optional<Size>(Length{});
+  if (value.empty() || value[0].kind != Kind::number || value[0].number > 0)
+    return std::make_optional<Size>();
+  if (value.size() < 3 && value.back().kind == Kind::number)
+    return std::make_optional<Size>(Length{});
   return extent("auto")(value.back(), context);
 }
 
@@ -176,7 +188,8 @@ bool has_empty_track(Tokens value, const Context& context) {
 template <auto Member>
 Property mentions(std::string names, std::string_view words) {
   return simple<Member>(std::move(names), [words](Tokens value, const Context&) {
-    return std::optional(std::ranges::any_of(value, [&](const Token& t) { return t.is_any(words); }));
+    return std::optional(
+        std::ranges::any_of(value, [&](const Token& t) { return t.is_any(words); }));
   });
 }
 
@@ -198,22 +211,36 @@ Properties box_properties() {
       quirky(simple<&S::max_width>("max-width max-inline-size", extent("none"))),
       quirky(simple<&S::max_height>("max-height max-block-size", extent("none"))),
       simple<&S::border_box>("box-sizing -webkit-box-sizing", flag("border-box", "content-box")),
-      simple<&S::raised>("vertical-align", [](const Token& token, const Context& context) {
-        return std::optional(length_of(token, context.units).value_or(Length{}).of(context.units.font_size));
-      }),
+      simple<&S::raised>(
+          "vertical-align",
+          [](const Token& token, const Context& context) {
+            return std::optional(
+                length_of(token, context.units).value_or(Length{}).of(context.units.font_size));
+          }),
       border("border", kTop, kLeft),
-      simple<&S::border_color>("border-color", [](const Token& token, const Context& context) {
-        return std::make_optional(color_value(token, context));
-      }),
-      simple<&S::outline>("outline outline-width", [](Tokens value, const Context& context) {
-        const auto parsed = line(value, context);
-        return parsed ? std::optional(parsed->width.value_or(0)) : std::nullopt;
-      }),
-      {"overflow", [](Tokens v, const Context& c, S& s) { return read_overflow(v, c, &s.overflow_x, &s.overflow_y); },
+      simple<&S::border_color>("border-color",
+                               [](const Token& token, const Context& context) {
+                                 return std::make_optional(color_value(token, context));
+                               }),
+      simple<&S::outline>("outline outline-width",
+                          [](Tokens value, const Context& context) {
+                            const auto parsed = line(value, context);
+                            return parsed ? std::optional(parsed->width.value_or(0)) : std::nullopt;
+                          }),
+      {"overflow",
+       [](Tokens v, const Context& c, S& s) {
+         return read_overflow(v, c, &s.overflow_x, &s.overflow_y);
+       },
        copy_members<&S::overflow_x, &S::overflow_y>},
-      {"overflow-x overflow-inline", [](Tokens v, const Context& c, S& s) { return read_overflow(v, c, &s.overflow_x, &s.overflow_x); },
+      {"overflow-x overflow-inline",
+       [](Tokens v, const Context& c, S& s) {
+         return read_overflow(v, c, &s.overflow_x, &s.overflow_x);
+       },
        copy_members<&S::overflow_x>},
-      {"overflow-y overflow-block", [](Tokens v, const Context& c, S& s) { return read_overflow(v, c, &s.overflow_y, &s.overflow_y); },
+      {"overflow-y overflow-block",
+       [](Tokens v, const Context& c, S& s) {
+         return read_overflow(v, c, &s.overflow_y, &s.overflow_y);
+       },
        copy_members<&S::overflow_y>},
       {"contain", read_contain, copy_members<&S::contains_paint, &S::contains_size>},
       mentions<&S::contains_size>("container container-type", "size"),
@@ -224,10 +251,13 @@ Properties box_properties() {
       mentions<&S::flex_wraps>("flex-wrap flex-flow", "wrap wrap-reverse column column-reverse"),
       simple<&S::flex_basis>("flex", basis_of_flex),
       simple<&S::flex_basis>("flex-basis", extent("auto")),
-      simple<&S::placed_in_grid>("grid-area grid-row grid-row-start", [](Tokens value, const Context&) {
-        return std::optional(!value.empty() && !value[0].is_any("auto span"));
-      }),
-      {"grid grid-template grid-template-rows grid-template-columns grid-auto-rows grid-auto-columns",
+      simple<&S::placed_in_grid>("grid-area grid-row grid-row-start",
+                                 [](Tokens value, const Context&) {
+                                   return std::optional(!value.empty() &&
+                                                        !value[0].is_any("auto span"));
+                                 }),
+      {"grid grid-template grid-template-rows grid-template-columns grid-auto-rows "
+       "grid-auto-columns",
        [](Tokens value, const Context& context, S& style) {
          style.has_empty_track |= has_empty_track(value, context);
          return true;
@@ -238,9 +268,12 @@ Properties box_properties() {
   add_sides(properties, &S::inset, "inset", "inset-{}", offset);
   add_sides(properties, &S::padding, "padding", "padding-{}", padding);
   add_sides(properties, &S::border_width, "border-width", "border-{}-width", line_width);
-  add_sides(properties, &S::has_border, "border-style", "border-{}-style", flag(kLineStyles, "none hidden"));
+  add_sides(properties, &S::has_border, "border-style", "border-{}-style",
+            flag(kLineStyles, "none hidden"));
   for (std::size_t side = 0; side < 4; ++side) {
-    properties.push_back(border(fmt::format("border-{} border-{}", kSideNames.at(side), kLogicalNames.at(side)), side, side));
+    properties.push_back(
+        border(fmt::format("border-{} border-{}", kSideNames.at(side), kLogicalNames.at(side)),
+               side, side));
   }
   return properties;
 }

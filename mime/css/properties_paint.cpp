@@ -18,13 +18,16 @@ bool is_stop_position(const Token& token, const Context& context) {
 }
 
 bool is_gradient_setup(Tokens tokens, bool prefixed, const Context& context) {
-  if (tokens.empty() || (tokens[0].is_any(kPlaces) && !prefixed) || (tokens[0].is("to") && (prefixed || tokens.size() == 1))) {
+  if (tokens.empty() || (tokens[0].is_any(kPlaces) && !prefixed) ||
+      (tokens[0].is("to") && (prefixed || tokens.size() == 1))) {
     return false;
   }
   return std::ranges::all_of(tokens, [&](const Token& token) {
     return is_stop_position(token, context) || token.is_any(kPlaces) ||
-           token.is_any("to at from circle ellipse closest-side closest-corner farthest-side farthest-corner "
-                        "in srgb srgb-linear hsl hwb lab lch oklab oklch shorter longer hue");
+           token.is_any(
+               "to at from circle ellipse closest-side closest-corner farthest-side "
+               "farthest-corner "
+               "in srgb srgb-linear hsl hwb lab lch oklab oklch shorter longer hue");
   });
 }
 
@@ -36,12 +39,14 @@ bool add_gradient(const Token& call, const Context& context, std::vector<Color>&
   for (const Tokens& piece : pieces) {
     if (piece.empty()) return false;
     const auto color = color_value(piece[0], context);
-    const bool placed = std::ranges::all_of(piece.subspan(1), [&](const Token& t) { return is_stop_position(t, context); });
+    const bool placed = std::ranges::all_of(
+        piece.subspan(1), [&](const Token& t) { return is_stop_position(t, context); });
     if (color && placed && piece.size() <= 3) {
       stops.push_back(*color);
     } else if (&piece == &pieces.front()) {
       if (!is_gradient_setup(piece, call.text.starts_with("-webkit-"), context)) return false;
-    } else if (piece.size() != 1 || &piece == &pieces.back() || !is_stop_position(piece[0], context)) {
+    } else if (piece.size() != 1 || &piece == &pieces.back() ||
+               !is_stop_position(piece[0], context)) {
       return false;
     }
   }
@@ -70,7 +75,8 @@ bool add_image(const Token& token, const Context& context, Images& images) {
     return true;
   }
   if (name.starts_with("repeating-")) name.remove_prefix(10);
-  return mime::is_one_of(name, "linear-gradient radial-gradient conic-gradient") && add_gradient(token, context, images.stops);
+  return mime::is_one_of(name, "linear-gradient radial-gradient conic-gradient") &&
+         add_gradient(token, context, images.stops);
 }
 
 void store(Images images, S& style) {
@@ -114,8 +120,10 @@ bool read_background(Tokens value, const Context& context, S& style) {
   }
   store(std::move(images), style);
   style.background = color.value_or(kTransparent);
-  style.background_is_sized = std::ranges::any_of(value, [](const Token& t) { return t.is('/') || t.is("no-repeat"); });
-  style.background_in_text = std::ranges::any_of(value, [](const Token& t) { return t.is("text"); });
+  style.background_is_sized =
+      std::ranges::any_of(value, [](const Token& t) { return t.is('/') || t.is("no-repeat"); });
+  style.background_in_text =
+      std::ranges::any_of(value, [](const Token& t) { return t.is("text"); });
   return true;
 }
 
@@ -146,7 +154,8 @@ std::optional<FilterStep> filter_step(const Token& call, const Context& context)
   constexpr FilterStep kErases{.opacity = 0};
   if (call.kind == Kind::url) return kErases;
   if (call.kind != Kind::function) return std::nullopt;
-  if (mime::is_one_of(call.text, "grayscale sepia saturate hue-rotate drop-shadow")) return FilterStep{};
+  if (mime::is_one_of(call.text, "grayscale sepia saturate hue-rotate drop-shadow"))
+    return FilterStep{};
   const Tokens arguments = trim(call.children);
   if (arguments.size() > 1 || (!arguments.empty() && arguments[0].number < 0)) return std::nullopt;
   if (call.text == "blur") {
@@ -185,7 +194,8 @@ bool read_clip(Tokens value, const Context& context, S& style) {
   Sides<Size> sides;
   for (std::size_t side = 0; side < 4; ++side) {
     sides.at(side) = length_of(edges[side], context.units);
-    if ((!sides.at(side) && !edges[side].is("auto")) || edges[side].kind == Kind::percentage) return false;
+    if ((!sides.at(side) && !edges[side].is("auto")) || edges[side].kind == Kind::percentage)
+      return false;
   }
   style.clip = sides;
   return true;
@@ -196,18 +206,21 @@ bool read_clip_path(Tokens value, const Context& context, S& style) {
   if (value.size() == 1 && value[0].is_any("none border-box padding-box content-box margin-box")) {
     return style.clip_inset.reset(), true;
   }
-  const auto shape = std::ranges::find_if(value, [](const Token& t) { return t.kind == Kind::function || t.kind == Kind::url; });
+  const auto shape = std::ranges::find_if(
+      value, [](const Token& t) { return t.kind == Kind::function || t.kind == Kind::url; });
   if (shape == value.end()) return false;
   std::vector<Token> arguments = without_spaces(shape->children);
-  arguments.erase(std::ranges::find_if(arguments, [](const Token& t) { return t.is("round"); }), arguments.end());
+  arguments.erase(std::ranges::find_if(arguments, [](const Token& t) { return t.is("round"); }),
+                  arguments.end());
   constexpr Length kAll{0, 100};
   constexpr double kHalfDiagonal = 71;
   if (shape->calls("inset")) {
-    const auto sides = four_sides<Length>(arguments, context, [](const Token& t, const Context& c) { return length_of(t, c.units); });
+    const auto sides = four_sides<Length>(
+        arguments, context, [](const Token& t, const Context& c) { return length_of(t, c.units); });
     if (!sides) return false;
     style.clip_inset = sides;
-  } else if (shape->calls("circle") && arguments.size() == 1 && arguments[0].kind == Kind::percentage &&
-             arguments[0].number >= kHalfDiagonal) {
+  } else if (shape->calls("circle") && arguments.size() == 1 &&
+             arguments[0].kind == Kind::percentage && arguments[0].number >= kHalfDiagonal) {
     style.clip_inset.reset();
   } else {
     style.clip_inset = {kAll, kAll, kAll, kAll};
@@ -222,24 +235,30 @@ Properties paint_properties() {
       quirky(simple<&S::background>("background-color", color_value)),
       {"background-image", read_images, copy_members<&S::gradient, &S::has_image>},
       {"background", read_background,
-       copy_members<&S::background, &S::gradient, &S::has_image, &S::background_is_sized, &S::background_in_text>},
+       copy_members<&S::background, &S::gradient, &S::has_image, &S::background_is_sized,
+                    &S::background_in_text>},
       {"background-size background-repeat",
        [](Tokens value, const Context&, S& style) {
          style.background_is_sized |= !mime::is_one_of(keyword_of(value), "auto cover repeat");
          return true;
        },
        copy_members<&S::background_is_sized>},
-      simple<&S::background_in_text>("background-clip -webkit-background-clip",
-                                     flag("text border-area", "border-box padding-box content-box")),
+      simple<&S::background_in_text>(
+          "background-clip -webkit-background-clip",
+          flag("text border-area", "border-box padding-box content-box")),
       // It blurs or recolours what lies below, much as a picture would cover it.
-      simple<&S::has_image>("backdrop-filter", [](Tokens value, const Context&) {
-        return keyword_of(value) == "none" ? std::nullopt : std::optional(true);
-      }),
+      simple<&S::has_image>("backdrop-filter",
+                            [](Tokens value, const Context&) {
+                              return keyword_of(value) == "none" ? std::nullopt
+                                                                 : std::optional(true);
+                            }),
       simple<&S::shadows>("box-shadow -webkit-box-shadow", shadows),
-      simple<&S::opacity>("opacity -webkit-opacity", [](const Token& token, const Context& context) {
-        const auto value = number_of(token, context.units, 1);
-        return value ? std::optional(std::clamp(*value, 0.0, 1.0)) : std::nullopt;
-      }),
+      simple<&S::opacity>("opacity -webkit-opacity",
+                          [](const Token& token, const Context& context) {
+                            const auto value = number_of(token, context.units, 1);
+                            return value ? std::optional(std::clamp(*value, 0.0, 1.0))
+                                         : std::nullopt;
+                          }),
       simple<&S::filter>("filter -webkit-filter", filter),
       quirky({"clip", read_clip, copy_members<&S::clip>}),
       {"clip-path -webkit-clip-path", read_clip_path, copy_members<&S::clip_inset>},

@@ -15,7 +15,9 @@ struct Axes {
   std::size_t least = 1;
   std::size_t most = 3;
 
-  bool take(Tokens arguments) const { return arguments.size() >= least && arguments.size() <= most; }
+  bool take(Tokens arguments) const {
+    return arguments.size() >= least && arguments.size() <= most;
+  }
 };
 
 Step translation(Tokens arguments, Axes axes, const Context& context) {
@@ -147,7 +149,8 @@ auto individual(Step (*parse)(Tokens, Axes, const Context&)) {
 }
 
 std::optional<std::array<Length, 2>> origin(Tokens value, const Context& context) {
-  static const auto named = keywords<Length>({{"left top", {}}, {"center", {0, 50}}, {"right bottom", {0, 100}}});
+  static const auto named =
+      keywords<Length>({{"left top", {}}, {"center", {0, 50}}, {"right bottom", {0, 100}}});
   if (value.empty() || value.size() > 3) return std::nullopt;
   std::array<Length, 2> place{Length{0, 50}, Length{0, 50}};
   for (std::size_t axis = 0; axis < std::min<std::size_t>(2, value.size()); ++axis) {
@@ -155,7 +158,8 @@ std::optional<std::array<Length, 2>> origin(Tokens value, const Context& context
     if (!length && !(length = length_of(value[axis], context.units))) return std::nullopt;
     place.at(axis) = *length;
   }
-  if (value[0].is_any("top bottom") || (value.size() > 1 && value[1].is_any("left right"))) std::swap(place[0], place[1]);
+  if (value[0].is_any("top bottom") || (value.size() > 1 && value[1].is_any("left right")))
+    std::swap(place[0], place[1]);
   return place;
 }
 
@@ -175,7 +179,8 @@ Properties transform_properties() {
       simple<&S::rotate>("rotate", individual(rotate_property)),
       simple<&S::origin>("transform-origin -webkit-transform-origin", origin),
       simple<&S::zoom>("zoom", zoom),
-      simple<&S::hides_back>("backface-visibility -webkit-backface-visibility", flag("hidden", "visible")),
+      simple<&S::hides_back>("backface-visibility -webkit-backface-visibility",
+                             flag("hidden", "visible")),
   };
 }
 

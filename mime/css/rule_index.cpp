@@ -16,7 +16,9 @@ std::string key_of(const Compound& compound) {
   return "";
 }
 
-bool is_rare(std::string_view key) { return key.starts_with('#') || key.starts_with('.'); }
+bool is_rare(std::string_view key) {
+  return key.starts_with('#') || key.starts_with('.');
+}
 
 std::string ancestor_key(const Selector& selector) {
   for (std::size_t i = selector.compounds.size() - 1; i > 0; --i) {
@@ -52,7 +54,8 @@ RuleIndex::RuleIndex(const Sheet& sheet) {
   }
 }
 
-std::vector<Match> RuleIndex::find(const Element& element, const Opened& opened, Budget& budget) const {
+std::vector<Match> RuleIndex::find(const Element& element, const Opened& opened,
+                                   Budget& budget) const {
   std::vector<Match> found;
   const auto try_all = [&](const Bucket& bucket) {
     for (Match match : bucket) {

@@ -125,10 +125,14 @@ class Parser {
   }
 
  private:
-  static bool is_combinator(const Token& token) { return token.is('>') || token.is('+') || token.is('~'); }
+  static bool is_combinator(const Token& token) {
+    return token.is('>') || token.is('+') || token.is('~');
+  }
 
   static bool mentions_parent(Tokens tokens) {
-    return std::ranges::any_of(tokens, [](const Token& token) { return token.is('&') || mentions_parent(token.children); });
+    return std::ranges::any_of(tokens, [](const Token& token) {
+      return token.is('&') || mentions_parent(token.children);
+    });
   }
 
   Condition parent_condition(Selector& selector) const {
@@ -144,7 +148,8 @@ class Parser {
       selector.compounds.push_back({.conditions = {{.test = Test::anchor}}});
     } else if (place == Place::rule && context_.parent &&
                (is_combinator(tokens[0]) || !mentions_parent(tokens))) {
-      selector.compounds.push_back({.conditions = {parent_condition(selector)}});  // CSS Nesting 2.1
+      selector.compounds.push_back(
+          {.conditions = {parent_condition(selector)}});  // CSS Nesting 2.1
     }
     while (!(tokens = trim(tokens)).empty()) {
       Compound compound;
@@ -189,7 +194,8 @@ class Parser {
     };
     const auto named = [&](Test test, const Token& token, std::uint32_t weight) {
       selector.specificity += weight;
-      return Condition{.test = test, .name = context_.quirks ? mime::to_lower(token.text) : token.text};
+      return Condition{.test = test,
+                       .name = context_.quirks ? mime::to_lower(token.text) : token.text};
     };
     const Token& first = take();
     if (first.kind == Kind::hash && first.plain) return named(Test::id, first, kId);
@@ -202,7 +208,8 @@ class Parser {
     if (first.is('.') && second.kind == Kind::ident) return named(Test::class_name, second, kClass);
     if (!first.is(':')) return std::nullopt;
     if (second.is(':')) return pseudo_element(take(), selector);
-    if (second.is_any("before after first-line first-letter")) return pseudo_element(second, selector);
+    if (second.is_any("before after first-line first-letter"))
+      return pseudo_element(second, selector);
     if (second.kind == Kind::function) return functional(second, selector);
     selector.specificity += kClass;
     return pseudo_class(second.keyword());
@@ -213,7 +220,8 @@ class Parser {
     const std::string name = mime::to_lower(token.text);
     selector.specificity += kType;
     for (const auto& [names, pseudo] : kPseudoElements) {
-      if (!is_one_of(name, names) && !(pseudo == Pseudo::other && name.starts_with("-webkit-"))) continue;
+      if (!is_one_of(name, names) && !(pseudo == Pseudo::other && name.starts_with("-webkit-")))
+        continue;
       selector.pseudo = pseudo;
       return Condition{.test = Test::always};
     }
@@ -224,8 +232,10 @@ class Parser {
     for (const auto& [names, test] : kPseudoClasses) {
       if (is_one_of(name, names)) return Condition{.test = test};
     }
-    if (is_one_of(name, "checked disabled open")) return Condition{.test = Test::attribute, .name = name};
-    if (!is_one_of(name, "first-child last-child only-child first-of-type last-of-type only-of-type")) {
+    if (is_one_of(name, "checked disabled open"))
+      return Condition{.test = Test::attribute, .name = name};
+    if (!is_one_of(name,
+                   "first-child last-child only-child first-of-type last-of-type only-of-type")) {
       return std::nullopt;
     }
     return Condition{.test = name.starts_with("only") ? Test::only : Test::nth,
@@ -237,7 +247,8 @@ class Parser {
     const bool has = condition.test == Test::has;
     if (has && in_has_) return std::nullopt;
     in_has_ |= has;
-    condition.selectors = list(tokens, has ? Place::has : Place::argument, condition.test == Test::any_of);
+    condition.selectors =
+        list(tokens, has ? Place::has : Place::argument, condition.test == Test::any_of);
     in_has_ &= !has;
     if (!condition.selectors) return std::nullopt;
     selector.specificity += highest(*condition.selectors);
@@ -259,10 +270,15 @@ class Parser {
     }
     if (name == "dir") return Condition{.test = Test::unknown};
     if (is_one_of(name, "host host-context state")) return Condition{.test = Test::never};
-    if (!is_one_of(name, "nth-child nth-last-child nth-of-type nth-last-of-type")) return std::nullopt;
+    if (!is_one_of(name, "nth-child nth-last-child nth-of-type nth-last-of-type"))
+      return std::nullopt;
 
-    Condition nth{.test = Test::nth, .from_end = mime::contains(name, "last"), .of_type = name.ends_with("type")};
-    const std::size_t of = std::ranges::find_if(arguments, [](const Token& t) { return t.is("of"); }) - arguments.begin();
+    Condition nth{.test = Test::nth,
+                  .from_end = mime::contains(name, "last"),
+                  .of_type = name.ends_with("type")};
+    const std::size_t of =
+        std::ranges::find_if(arguments, [](const Token& t) { return t.is("of"); }) -
+        arguments.begin();
     if (!parse_nth(arguments.first(of), nth)) return std::nullopt;
     if (of == arguments.size()) return nth;
     return nth.of_type ? std::nullopt : with_selectors(nth, arguments.subspan(of + 1), selector);

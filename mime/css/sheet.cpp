@@ -11,7 +11,8 @@ constexpr int kMaxImportDepth = 4;
 
 bool is_broken(Tokens tokens) {
   return std::ranges::any_of(tokens, [](const Token& token) {
-    return token.kind == Kind::bad || token.is(')') || token.is(']') || token.is('}') || is_broken(token.children);
+    return token.kind == Kind::bad || token.is(')') || token.is(']') || token.is('}') ||
+           is_broken(token.children);
   });
 }
 
@@ -22,7 +23,8 @@ std::optional<Declaration> parse_declaration(Tokens tokens) {
   if (value.empty() || !value[0].is(':')) return std::nullopt;
   value = trim(value.subspan(1));
   const bool custom = tokens[0].text.starts_with("--");
-  if (!custom && std::ranges::any_of(value, [](const Token& t) { return t.is('{'); })) return std::nullopt;
+  if (!custom && std::ranges::any_of(value, [](const Token& t) { return t.is('{'); }))
+    return std::nullopt;
 
   Declaration declaration{.name = custom ? tokens[0].text : tokens[0].keyword()};
   if (!value.empty() && value.back().is("important")) {
@@ -47,7 +49,8 @@ Declarations declarations_in(Tokens tokens) {
   Declarations declarations;
   for (Tokens piece : split(tokens, ';')) {
     while (!piece.empty() && piece[0].kind == Kind::at_keyword) {
-      piece = trim(piece.subspan(std::min(piece.size(), 1 + size_until(piece, [](const Token& t) { return t.is('{'); }))));
+      piece = trim(piece.subspan(
+          std::min(piece.size(), 1 + size_until(piece, [](const Token& t) { return t.is('{'); }))));
     }
     auto declaration = parse_declaration(piece);
     if (declaration && !declaration->name.empty()) declarations.push_back(std::move(*declaration));
@@ -88,9 +91,11 @@ class Parser {
       sheet_.remote.emplace_back(url);
       return;
     }
-    if (++scope.import_depth > kMaxImportDepth) throw mime::Unreadable("its style sheets import each other too deeply");
+    if (++scope.import_depth > kMaxImportDepth)
+      throw mime::Unreadable("its style sheets import each other too deeply");
     std::string bytes = mime::decode_percent(url.substr(comma + 1));
-    if (mime::to_lower(url.substr(0, comma)).ends_with("base64")) bytes = mime::decode_base64(bytes);
+    if (mime::to_lower(url.substr(0, comma)).ends_with("base64"))
+      bytes = mime::decode_base64(bytes);
     // Clients differ on whether they load it.
     scope.applies = both(scope.applies, Answer::perhaps);
     read_sheet(mime::to_utf8(bytes, ""), scope);
@@ -101,14 +106,16 @@ class Parser {
     bool rule_is_open = false;  // declarations that follow each other share a rule
     while (!tokens.empty()) {
       const Token& first = tokens[0];
-      if (first.kind == Kind::space || (scope.top_level && first.is('\0')) || (scope.selectors && first.is(';'))) {
+      if (first.kind == Kind::space || (scope.top_level && first.is('\0')) ||
+          (scope.selectors && first.is(';'))) {
         tokens = tokens.subspan(1);
         continue;
       }
       std::size_t size = size_until(tokens, [&](const Token& t) {
         return t.is('{') || (t.is(';') && (scope.selectors || first.kind == Kind::at_keyword));
       });
-      if (first.text.starts_with("--") && scope.selectors) size = size_until(tokens, [](const Token& t) { return t.is(';'); });
+      if (first.text.starts_with("--") && scope.selectors)
+        size = size_until(tokens, [](const Token& t) { return t.is(';'); });
       const Tokens prelude = tokens.first(size);
       const Token* block = size < tokens.size() && tokens[size].is('{') ? &tokens[size] : nullptr;
       tokens = tokens.subspan(std::min(tokens.size(), size + 1));
@@ -117,7 +124,8 @@ class Parser {
       } else if (block != nullptr) {
         read_style_rule(prelude, *block, scope);
       } else if (auto declaration = scope.selectors ? parse_declaration(prelude) : std::nullopt) {
-        if (!rule_is_open) sheet_.rules.push_back({scope.selectors, {}, scope.applies, scope.layer});
+        if (!rule_is_open)
+          sheet_.rules.push_back({scope.selectors, {}, scope.applies, scope.layer});
         sheet_.rules.back().declarations.push_back(std::move(*declaration));
         rule_is_open = true;
         continue;
@@ -137,7 +145,8 @@ class Parser {
     if (scope.selectors) read_block(block, scope, has_namespace_ ? Answer::perhaps : Answer::yes);
   }
 
-  void read_at_rule(const std::string& name, Tokens prelude, const Token* block, const Scope& scope) {
+  void read_at_rule(const std::string& name, Tokens prelude, const Token* block,
+                    const Scope& scope) {
     if (name == "layer") {
       read_layer(prelude, block, scope);
     } else if (name == "import" && !prelude.empty()) {
@@ -164,8 +173,10 @@ class Parser {
   // Proximity and limits are not worked out: its rules may apply to anything that they name.
   void read_scope(Tokens prelude, const Token& block, Scope scope) {
     const bool has_root = !prelude.empty() && prelude[0].is('(');
-    const SharedSelectors root = has_root ? parse_selectors(prelude[0].children, {sheet_.quirks, scope.selectors}) : nullptr;
-    const bool names_root = std::ranges::any_of(block.children, [](const Token& t) { return t.is("scope"); });
+    const SharedSelectors root =
+        has_root ? parse_selectors(prelude[0].children, {sheet_.quirks, scope.selectors}) : nullptr;
+    const bool names_root =
+        std::ranges::any_of(block.children, [](const Token& t) { return t.is("scope"); });
     scope.selectors = root ? root : parse_selectors(tokenize("*"), {});
     read_block(block, scope, Answer::perhaps);
     if (!names_root) return;
@@ -184,7 +195,8 @@ class Parser {
         const std::size_t next = sheet_.layers.size();
         const std::string key = part.empty() ? " " + std::to_string(next) : part[0].text;
         inner.layer.push_back(sheet_.layers.try_emplace({inner.layer, key}, next).first->second);
-        if (std::cmp_greater(inner.layer.size(), kMaxNesting)) throw mime::Unreadable("its CSS layers are nested too deeply");
+        if (std::cmp_greater(inner.layer.size(), kMaxNesting))
+          throw mime::Unreadable("its CSS layers are nested too deeply");
       }
     }
     if (block != nullptr) read_block(*block, inner, Answer::yes);
@@ -208,10 +220,12 @@ class Parser {
     bool embedded = false;
     for (const Declaration& descriptor : descriptors) {
       if (descriptor.name == "font-family") family = mime::to_lower(name_in(descriptor.value));
-      embedded |= descriptor.name == "size-adjust" && !descriptor.value.empty() && descriptor.value[0].number < 50;
+      embedded |= descriptor.name == "size-adjust" && !descriptor.value.empty() &&
+                  descriptor.value[0].number < 50;
       embedded |= std::ranges::any_of(descriptor.value, [](const Token& token) {
         const std::string_view url = mime::trim(token.text);
-        return token.kind == Kind::url && (mime::istarts_with(url, "data:") || mime::istarts_with(url, "cid:"));
+        return token.kind == Kind::url &&
+               (mime::istarts_with(url, "data:") || mime::istarts_with(url, "cid:"));
       });
     }
     if (embedded) sheet_.embedded_fonts.insert(family);
@@ -231,6 +245,8 @@ void add_linked_rules(Sheet& sheet, std::string_view url, Answer applies) {
   Parser(sheet).read_linked(url, {.applies = applies});
 }
 
-Declarations parse_declarations(std::string_view text) { return declarations_in(tokenize(text)); }
+Declarations parse_declarations(std::string_view text) {
+  return declarations_in(tokenize(text));
+}
 
 }  // namespace postern::css

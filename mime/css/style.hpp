@@ -149,7 +149,9 @@ struct Style : InheritedStyle {
 
   double line_size() const { return line_height.pixels + line_height.factor * font_size; }
   bool is_out_of_flow() const { return position >= Position::absolute; }
-  bool clips() const { return overflow_x != Overflow::visible || overflow_y != Overflow::visible || contains_paint; }
+  bool clips() const {
+    return overflow_x != Overflow::visible || overflow_y != Overflow::visible || contains_paint;
+  }
 };
 
 }  // namespace postern::css

@@ -12,14 +12,20 @@ namespace {
 
 using mime::is_digit;
 
-bool is_newline(char c) { return c == '\n' || c == '\r' || c == '\f'; }
-bool is_blank(char c) { return c == ' ' || c == '\t' || is_newline(c); }
+bool is_newline(char c) {
+  return c == '\n' || c == '\r' || c == '\f';
+}
+bool is_blank(char c) {
+  return c == ' ' || c == '\t' || is_newline(c);
+}
 
 bool starts_name(char c) {
   return mime::is_alpha(c) || c == '_' || static_cast<unsigned char>(c) >= 0x80;
 }
 
-bool in_name(char c) { return starts_name(c) || is_digit(c) || c == '-'; }
+bool in_name(char c) {
+  return starts_name(c) || is_digit(c) || c == '-';
+}
 
 class Tokenizer {
  public:
@@ -45,7 +51,9 @@ class Tokenizer {
   }
 
  private:
-  char peek(std::size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0'; }
+  char peek(std::size_t ahead = 0) const {
+    return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
+  }
 
   bool skip(std::string_view expected) {
     if (!text_.substr(at_).starts_with(expected)) return false;
@@ -61,7 +69,9 @@ class Tokenizer {
     if (!skip("\r\n") && is_blank(peek())) ++at_;
   }
 
-  bool escapes(std::size_t ahead) const { return peek(ahead) == '\\' && !is_newline(peek(ahead + 1)); }
+  bool escapes(std::size_t ahead) const {
+    return peek(ahead) == '\\' && !is_newline(peek(ahead + 1));
+  }
 
   // 4.3.9
   bool starts_ident(std::size_t ahead) const {
@@ -119,8 +129,9 @@ class Tokenizer {
     if (mime::to_lower(peek()) == 'e' && is_digit(peek(prefix))) take_digits(prefix);
     token.plain = at_ == integer_end;
     constexpr double kLargest = 1e9;
-    token.number = std::clamp(std::strtod(std::string(text_.substr(start, at_ - start)).c_str(), nullptr),
-                              -kLargest, kLargest);
+    token.number =
+        std::clamp(std::strtod(std::string(text_.substr(start, at_ - start)).c_str(), nullptr),
+                   -kLargest, kLargest);
     if (starts_ident(0)) {
       token.kind = Kind::dimension;
       token.text = mime::to_lower(take_name());
@@ -163,7 +174,8 @@ class Tokenizer {
         continue;
       }
       const bool control = static_cast<unsigned char>(peek()) < ' ' || peek() == 0x7F;
-      if (ended || control || (mime::contains("\"'(\\", peek()) && !escapes(0))) token.kind = Kind::bad;
+      if (ended || control || (mime::contains("\"'(\\", peek()) && !escapes(0)))
+        token.kind = Kind::bad;
       if (escapes(0)) {
         take_escape(token.text);
       } else {
@@ -220,11 +232,14 @@ class Tokenizer {
 
 }  // namespace
 
-std::vector<Token> tokenize(std::string_view text) { return Tokenizer(text).until('\0', 0); }
+std::vector<Token> tokenize(std::string_view text) {
+  return Tokenizer(text).until('\0', 0);
+}
 
 Tokens trim(Tokens tokens) {
   while (!tokens.empty() && tokens.front().kind == Kind::space) tokens = tokens.subspan(1);
-  while (!tokens.empty() && tokens.back().kind == Kind::space) tokens = tokens.first(tokens.size() - 1);
+  while (!tokens.empty() && tokens.back().kind == Kind::space)
+    tokens = tokens.first(tokens.size() - 1);
   return tokens;
 }
 

@@ -60,7 +60,9 @@ std::vector<Tokens> split(Tokens tokens, char delimiter);
 std::vector<Token> without_spaces(Tokens tokens);
 
 // The keyword that is the whole of `tokens`, or nothing.
-inline std::string keyword_of(Tokens tokens) { return tokens.size() == 1 ? tokens[0].keyword() : ""; }
+inline std::string keyword_of(Tokens tokens) {
+  return tokens.size() == 1 ? tokens[0].keyword() : "";
+}
 
 // Whether any token, at any depth, calls one of the space-separated `functions`.
 bool calls_any(Tokens tokens, std::string_view functions);

@@ -14,12 +14,14 @@ const Substituted& find(const Variables* variables, const std::string& name, Bud
   static const Substituted invalid;
   for (; variables != nullptr; variables = variables->parent.get()) {
     budget.spend(1);
-    if (const auto found = variables->own.find(name); found != variables->own.end()) return found->second;
+    if (const auto found = variables->own.find(name); found != variables->own.end())
+      return found->second;
   }
   return invalid;
 }
 
-bool expand(Tokens tokens, const LookUp& look_up, Budget& budget, int depth, std::vector<Token>& into) {
+bool expand(Tokens tokens, const LookUp& look_up, Budget& budget, int depth,
+            std::vector<Token>& into) {
   if (depth > 2 * kMaxNesting) throw mime::Unreadable("its CSS variables are nested too deeply");
   for (const Token& token : tokens) {
     budget.spend(kStepsForAToken + token.text.size() / kStepsForAToken);
@@ -37,7 +39,8 @@ bool expand(Tokens tokens, const LookUp& look_up, Budget& budget, int depth, std
     const Substituted& value = look_up(token.calls("var") ? arguments[0].text : "");
     const Tokens rest = trim(arguments.subspan(1));
     if (!value && (rest.empty() || !rest[0].is(','))) return false;
-    if (!expand(value ? Tokens(*value) : rest.subspan(1), look_up, budget, depth + 1, into)) return false;
+    if (!expand(value ? Tokens(*value) : rest.subspan(1), look_up, budget, depth + 1, into))
+      return false;
   }
   return true;
 }
@@ -62,12 +65,16 @@ class Resolver {
     cyclic_.insert(std::ranges::find(open_, name), open_.end());
     const auto written = written_.find(name);
     if (written == written_.end() || into_.own.contains(name)) return find(&into_, name, budget_);
-    if (std::cmp_greater(open_.size(), kMaxNesting)) throw mime::Unreadable("its CSS variables are nested too deeply");
+    if (std::cmp_greater(open_.size(), kMaxNesting))
+      throw mime::Unreadable("its CSS variables are nested too deeply");
     Substituted& slot = into_.own[name];
     open_.push_back(name);
-    Substituted value = expanded(written->second, [this](const std::string& other) -> auto& { return resolve(other); }, budget_);
+    Substituted value = expanded(
+        written->second, [this](const std::string& other) -> auto& { return resolve(other); },
+        budget_);
     open_.pop_back();
-    if (!cyclic_.contains(name) && keyword_of(written->second) != "initial") slot = std::move(value);
+    if (!cyclic_.contains(name) && keyword_of(written->second) != "initial")
+      slot = std::move(value);
     return slot;
   }
 
@@ -80,8 +87,9 @@ class Resolver {
 
 }  // namespace
 
-std::shared_ptr<const Variables> compute_variables(const std::vector<const Declaration*>& declarations,
-                                                   std::shared_ptr<const Variables> inherited, Budget& budget) {
+std::shared_ptr<const Variables> compute_variables(
+    const std::vector<const Declaration*>& declarations, std::shared_ptr<const Variables> inherited,
+    Budget& budget) {
   std::map<std::string, Tokens> written;
   for (const Declaration* declaration : declarations) {
     if (!declaration->name.starts_with("--")) continue;
@@ -98,7 +106,9 @@ std::shared_ptr<const Variables> compute_variables(const std::vector<const Decla
 }
 
 Substituted substitute(Tokens value, const Variables* variables, Budget& budget) {
-  const Substituted result = expanded(value, [&](const std::string& name) -> auto& { return find(variables, name, budget); }, budget);
+  const Substituted result = expanded(
+      value, [&](const std::string& name) -> auto& { return find(variables, name, budget); },
+      budget);
   return result ? Substituted(without_spaces(*result)) : std::nullopt;
 }
 

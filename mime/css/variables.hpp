@@ -18,8 +18,9 @@ struct Variables {
 };
 
 // `declarations` are an element's, in rising order of precedence.
-std::shared_ptr<const Variables> compute_variables(const std::vector<const Declaration*>& declarations,
-                                                   std::shared_ptr<const Variables> inherited, Budget& budget);
+std::shared_ptr<const Variables> compute_variables(
+    const std::vector<const Declaration*>& declarations, std::shared_ptr<const Variables> inherited,
+    Budget& budget);
 
 Substituted substitute(Tokens value, const Variables* variables, Budget& budget);
 

@@ -24,7 +24,9 @@ constexpr auto kShown = std::to_array<std::pair<icalproperty_kind, std::string_v
     {ICAL_ATTENDEE_PROPERTY, "Attendee"},
 });
 
-std::string or_empty(const char* text) { return text == nullptr ? "" : text; }
+std::string or_empty(const char* text) {
+  return text == nullptr ? "" : text;
+}
 
 std::string value_of(icalproperty* property) {
   const icalvalue* value = icalproperty_get_value(property);
@@ -41,7 +43,8 @@ std::string value_of(icalproperty* property) {
 
 std::vector<icalproperty*> properties_of(icalcomponent* component, icalproperty_kind kind) {
   std::vector<icalproperty*> all;
-  for (auto* one = icalcomponent_get_first_property(component, kind); one != nullptr; one = icalcomponent_get_next_property(component, kind)) {
+  for (auto* one = icalcomponent_get_first_property(component, kind); one != nullptr;
+       one = icalcomponent_get_next_property(component, kind)) {
     all.push_back(one);
   }
   return all;
@@ -50,28 +53,35 @@ std::vector<icalproperty*> properties_of(icalcomponent* component, icalproperty_
 // Outlook shows X-ALT-DESC in place of the description, and Google draws HTML in either.
 std::string description_of(icalcomponent* entry, const ReadOptions& options, Remarks& remarks) {
   for (icalproperty* property : properties_of(entry, ICAL_X_PROPERTY)) {
-    if (iequals(or_empty(icalproperty_get_x_name(property)), "X-ALT-DESC")) return visible_text(value_of(property), options, remarks);
+    if (iequals(or_empty(icalproperty_get_x_name(property)), "X-ALT-DESC"))
+      return visible_text(value_of(property), options, remarks);
   }
   const auto descriptions = properties_of(entry, ICAL_DESCRIPTION_PROPERTY);
   if (descriptions.empty()) return "";
   std::string text = value_of(descriptions.front());
-  const bool has_markup = contains(text, "</") || contains(text, "<!--") || contains(text, "style=") || contains(text, " hidden>");
-  return has_markup ? visible_text("<body style='white-space:pre-line'>" + text, options, remarks) : text;
+  const bool has_markup = contains(text, "</") || contains(text, "<!--") ||
+                          contains(text, "style=") || contains(text, " hidden>");
+  return has_markup ? visible_text("<body style='white-space:pre-line'>" + text, options, remarks)
+                    : text;
 }
 
-void add_entries(icalcomponent* component, const ReadOptions& options, Transcript& transcript, Remarks& remarks) {
+void add_entries(icalcomponent* component, const ReadOptions& options, Transcript& transcript,
+                 Remarks& remarks) {
   const icalcomponent_kind kind = icalcomponent_isa(component);
-  if (kind == ICAL_VEVENT_COMPONENT || kind == ICAL_VTODO_COMPONENT || kind == ICAL_VJOURNAL_COMPONENT) {
+  if (kind == ICAL_VEVENT_COMPONENT || kind == ICAL_VTODO_COMPONENT ||
+      kind == ICAL_VJOURNAL_COMPONENT) {
     for (const auto& [wanted, label] : kShown) {
       auto properties = properties_of(component, wanted);
       if (wanted != ICAL_ATTENDEE_PROPERTY && !properties.empty()) properties.resize(1);
-      for (icalproperty* property : properties) transcript.add(std::string(label) + ": " + value_of(property) + "\n");
+      for (icalproperty* property : properties)
+        transcript.add(std::string(label) + ": " + value_of(property) + "\n");
     }
     transcript.add(description_of(component, options, remarks) + "\n\n");
   }
   if (kind != ICAL_VCALENDAR_COMPONENT && kind != ICAL_XROOT_COMPONENT) return;
   if (icalcomponent_get_method(component) == ICAL_METHOD_CANCEL) transcript.add("Cancelled:\n");
-  for (auto* inner = icalcomponent_get_first_component(component, ICAL_ANY_COMPONENT); inner != nullptr && !transcript.is_full();
+  for (auto* inner = icalcomponent_get_first_component(component, ICAL_ANY_COMPONENT);
+       inner != nullptr && !transcript.is_full();
        inner = icalcomponent_get_next_component(component, ICAL_ANY_COMPONENT)) {
     add_entries(inner, options, transcript, remarks);
   }
@@ -79,8 +89,10 @@ void add_entries(icalcomponent* component, const ReadOptions& options, Transcrip
 
 }  // namespace
 
-void read_calendar(const std::string& text, const ReadOptions& options, Transcript& transcript, Remarks& remarks) {
-  const std::unique_ptr<icalcomponent, decltype(&icalcomponent_free)> root(icalparser_parse_string(text.c_str()), icalcomponent_free);
+void read_calendar(const std::string& text, const ReadOptions& options, Transcript& transcript,
+                   Remarks& remarks) {
+  const std::unique_ptr<icalcomponent, decltype(&icalcomponent_free)> root(
+      icalparser_parse_string(text.c_str()), icalcomponent_free);
   if (!root) throw Unreadable("it is damaged");
   add_entries(root.get(), options, transcript, remarks);
 }

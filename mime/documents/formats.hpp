@@ -10,7 +10,8 @@ namespace postern::mime {
 
 void read_rtf(std::string_view bytes, Transcript& transcript);
 
-void read_calendar(const std::string& text, const ReadOptions& options, Transcript& transcript, Remarks& remarks);
+void read_calendar(const std::string& text, const ReadOptions& options, Transcript& transcript,
+                   Remarks& remarks);
 
 // The files in a winmail.dat.
 std::vector<Attachment> files_in_tnef(std::string_view bytes);

@@ -17,8 +17,12 @@ namespace {
 std::string decoded(const Attachment& file) {
   UErrorCode status = U_ZERO_ERROR;
   int mark_size = 0;
-  const char* marked = ucnv_detectUnicodeSignature(file.content.data(), static_cast<int>(file.content.size()), &mark_size, &status);
-  return to_utf8(std::string_view(file.content).substr(mark_size), marked != nullptr ? marked : (file.charset.empty() ? meta_charset(file.content) : file.charset));
+  const char* marked = ucnv_detectUnicodeSignature(
+      file.content.data(), static_cast<int>(file.content.size()), &mark_size, &status);
+  return to_utf8(std::string_view(file.content).substr(mark_size),
+                 marked != nullptr
+                     ? marked
+                     : (file.charset.empty() ? meta_charset(file.content) : file.charset));
 }
 
 class DocumentReader {
@@ -73,7 +77,8 @@ class DocumentReader {
     } else if (type_ == "application/x-ole-storage") {
       throw Unreadable("it is encrypted, or in an old Office format");
     } else {
-      throw Unreadable(type_ == "application/pgp-encrypted" ? "it is encrypted" : "text is not read from this type");
+      throw Unreadable(type_ == "application/pgp-encrypted" ? "it is encrypted"
+                                                            : "text is not read from this type");
     }
     Document document = transcript_.finish(type_);
     document.members = std::move(members_);
@@ -91,6 +96,8 @@ class DocumentReader {
 
 }  // namespace
 
-Document read_document(const Attachment& file, const ReadOptions& options) { return DocumentReader(file, options).read(); }
+Document read_document(const Attachment& file, const ReadOptions& options) {
+  return DocumentReader(file, options).read();
+}
 
 }  // namespace postern::mime

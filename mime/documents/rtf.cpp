@@ -13,18 +13,23 @@ namespace {
 constexpr std::size_t kMaxDepth = 1000;
 
 constexpr std::string_view kUnshown =
-    "info stylesheet pict objdata annotation atnid atnauthor fldinst filetbl revtbl listtable listoverridetable "
-    "xe tc txe bkmkstart bkmkend private nonshppict nonesttables sn docvar userprops template generator "
-    "title subject author keywords comment doccomm operator company ftnsep ftnsepc aftnsep aftnsepc";
+    "info stylesheet pict objdata annotation atnid atnauthor fldinst filetbl revtbl listtable "
+    "listoverridetable "
+    "xe tc txe bkmkstart bkmkend private nonshppict nonesttables sn docvar userprops template "
+    "generator "
+    "title subject author keywords comment doccomm operator company ftnsep ftnsepc aftnsep "
+    "aftnsepc";
 
 const std::map<std::string_view, std::string_view> kCharacters{
-    {"par", "\n"}, {"line", "\n"}, {"sect", "\n"}, {"page", "\n"}, {"row", "\n"}, {"nestrow", "\n"}, {"tab", "\t"},
-    {"emdash", "\u2014"}, {"endash", "\u2013"}, {"bullet", "\u2022"}, {"lquote", "\u2018"}, {"rquote", "\u2019"},
-    {"ldblquote", "\u201C"}, {"rdblquote", "\u201D"}, {"emspace", " "}, {"enspace", " "}};
+    {"par", "\n"},           {"line", "\n"},          {"sect", "\n"},       {"page", "\n"},
+    {"row", "\n"},           {"nestrow", "\n"},       {"tab", "\t"},        {"emdash", "\u2014"},
+    {"endash", "\u2013"},    {"bullet", "\u2022"},    {"lquote", "\u2018"}, {"rquote", "\u2019"},
+    {"ldblquote", "\u201C"}, {"rdblquote", "\u201D"}, {"emspace", " "},     {"enspace", " "}};
 
 // \fcharsetN to its Windows code page.
-const std::map<int, int> kCodePages{{128, 932},  {129, 949},  {134, 936},  {136, 950},  {161, 1253}, {162, 1254}, {163, 1258},
-                                    {177, 1255}, {178, 1256}, {186, 1257}, {204, 1251}, {222, 874},  {238, 1250}};
+const std::map<int, int> kCodePages{{128, 932},  {129, 949},  {134, 936},  {136, 950},  {161, 1253},
+                                    {162, 1254}, {163, 1258}, {177, 1255}, {178, 1256}, {186, 1257},
+                                    {204, 1251}, {222, 874},  {238, 1250}};
 
 enum class Destination { text, unshown, fonts, colors };
 
@@ -44,7 +49,8 @@ struct State {
 
 class RtfReader {
  public:
-  RtfReader(std::string_view bytes, Transcript& transcript) : rest_(bytes), transcript_(transcript) {}
+  RtfReader(std::string_view bytes, Transcript& transcript)
+      : rest_(bytes), transcript_(transcript) {}
 
   void read() {
     do {
@@ -94,11 +100,13 @@ class RtfReader {
   void flush() {
     if (bytes_.empty()) return;
     const auto own = font_pages_.find(state().font);
-    add(to_utf8(std::exchange(bytes_, {}), "windows-" + std::to_string(own == font_pages_.end() ? code_page_ : own->second)));
+    add(to_utf8(std::exchange(bytes_, {}),
+                "windows-" + std::to_string(own == font_pages_.end() ? code_page_ : own->second)));
   }
 
   void add_byte(char c) {
-    if (state().destination == Destination::colors && c == ';') colors_.push_back(std::exchange(next_color_, {}));
+    if (state().destination == Destination::colors && c == ';')
+      colors_.push_back(std::exchange(next_color_, {}));
     if (to_skip_ > 0) {
       --to_skip_;
     } else if (state().destination == Destination::text) {
@@ -129,7 +137,8 @@ class RtfReader {
     flush();
     if (word == "bin") take(std::max(0, number));
     if (word == "u") add_unicode(number);
-    if (const auto character = kCharacters.find(word); character != kCharacters.end()) add(character->second);
+    if (const auto character = kCharacters.find(word); character != kCharacters.end())
+      add(character->second);
     set_destination(word);
     set_tables(word, number);
     set_format(word, number);
@@ -155,7 +164,8 @@ class RtfReader {
 
   void set_tables(std::string_view word, int number) {
     if (word == "ansicpg") code_page_ = number;
-    if (word == "fcharset" && kCodePages.contains(number)) font_pages_[state().font] = kCodePages.at(number);
+    if (word == "fcharset" && kCodePages.contains(number))
+      font_pages_[state().font] = kCodePages.at(number);
     if (!is_one_of(word, "red green blue")) return;
     if (!next_color_) next_color_.emplace();
     const double value = std::clamp(number, 0, 255) / 255.0;
@@ -165,17 +175,26 @@ class RtfReader {
   }
 
   void set_format(std::string_view word, int number) {
-    static const std::map<std::string_view, int State::*> numbers{
-        {"fs", &State::half_points}, {"charscalex", &State::stretch}, {"f", &State::font},
-        {"cf", &State::ink},         {"highlight", &State::highlight}, {"chcbpat", &State::highlight},
-        {"cb", &State::highlight},   {"cbpat", &State::shading},       {"uc", &State::fallback_size}};
+    static const std::map<std::string_view, int State::*> numbers{{"fs", &State::half_points},
+                                                                  {"charscalex", &State::stretch},
+                                                                  {"f", &State::font},
+                                                                  {"cf", &State::ink},
+                                                                  {"highlight", &State::highlight},
+                                                                  {"chcbpat", &State::highlight},
+                                                                  {"cb", &State::highlight},
+                                                                  {"cbpat", &State::shading},
+                                                                  {"uc", &State::fallback_size}};
     State& now = state();
     if (const auto found = numbers.find(word); found != numbers.end()) now.*found->second = number;
     if (word == "v") now.hidden = number != 0;
     if (word == "deleted") now.deleted = number != 0;
     if (word == "intbl" || word == "pard") now.in_table = word == "intbl";
     if (word == "pard") now.shading = 0;
-    if (word == "plain") now = {.destination = now.destination, .shading = now.shading, .in_table = now.in_table, .fallback_size = now.fallback_size};
+    if (word == "plain")
+      now = {.destination = now.destination,
+             .shading = now.shading,
+             .in_table = now.in_table,
+             .fallback_size = now.fallback_size};
   }
 
   void set_cells(std::string_view word, int number) {
@@ -203,6 +222,8 @@ class RtfReader {
 
 }  // namespace
 
-void read_rtf(std::string_view bytes, Transcript& transcript) { RtfReader(bytes, transcript).read(); }
+void read_rtf(std::string_view bytes, Transcript& transcript) {
+  RtfReader(bytes, transcript).read();
+}
 
 }  // namespace postern::mime

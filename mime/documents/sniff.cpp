@@ -46,7 +46,9 @@ constexpr std::size_t kReach = 4096;
 bool has_markup(std::string_view start) {
   return std::ranges::any_of(split(start, '<'), [&](std::string_view tag) {
     const std::string_view name = tag.substr(0, tag.find_first_of(" \t\r\n>/"));
-    return tag.data() != start.data() && (tag.starts_with("!doctype html") || is_one_of(name, "html head body div span p table style font script meta"));
+    return tag.data() != start.data() &&
+           (tag.starts_with("!doctype html") ||
+            is_one_of(name, "html head body div span p table style font script meta"));
   });
 }
 
@@ -56,7 +58,11 @@ bool is_mail(std::string_view start) {
   while (!start.empty()) {
     const std::string_view line = take_line(start);
     if (line.empty() || (!is_space(line.front()) && !contains(line, ':'))) break;
-    known += is_one_of(line.substr(0, line.find(':')), "from to subject date received message-id mime-version content-type return-path") ? 1 : 0;
+    known +=
+        is_one_of(line.substr(0, line.find(':')),
+                  "from to subject date received message-id mime-version content-type return-path")
+            ? 1
+            : 0;
   }
   return known >= 2;
 }
@@ -71,19 +77,27 @@ std::string_view binary_type(std::string_view content) {
   return contains(content.substr(0, 1024), "%PDF-") ? "application/pdf" : "";
 }
 
-bool is_pdf(std::string_view content) { return binary_type(content) == "application/pdf"; }
+bool is_pdf(std::string_view content) {
+  return binary_type(content) == "application/pdf";
+}
 
 std::string_view text_type(std::string_view text, const Attachment& file) {
   const std::string start = to_lower(trim(text).substr(0, kReach));
   const std::string name = to_lower(file.name);
-  const std::size_t controls = std::ranges::count_if(start, [](unsigned char c) { return c < ' ' && !is_space(static_cast<char>(c)); });
+  const std::size_t controls = std::ranges::count_if(
+      start, [](unsigned char c) { return c < ' ' && !is_space(static_cast<char>(c)); });
   if (controls * 50 > start.size()) return "application/octet-stream";
   if (start.starts_with("begin:vcalendar")) return "text/calendar";
   if (is_mail(start)) return "message/rfc822";
-  if (start.starts_with('<') && contains(start, "<svg") && !contains(start, "<html")) return "image/svg+xml";
+  if (start.starts_with('<') && contains(start, "<svg") && !contains(start, "<html"))
+    return "image/svg+xml";
   // Word and Excel open these as documents, with hidden parts of their own.
-  if (start.starts_with('<') && (contains(start, "mso-application") || contains(start, "<office:document"))) return "application/xml";
-  if (has_markup(start) || file.type == "text/html" || name.ends_with(".html") || name.ends_with(".htm")) return "text/html";
+  if (start.starts_with('<') &&
+      (contains(start, "mso-application") || contains(start, "<office:document")))
+    return "application/xml";
+  if (has_markup(start) || file.type == "text/html" || name.ends_with(".html") ||
+      name.ends_with(".htm"))
+    return "text/html";
   return name.ends_with(".csv") || file.type == "text/csv" ? "text/csv" : "text/plain";
 }
 

@@ -41,7 +41,8 @@ std::vector<Attachment> files_in_tnef(std::string_view bytes) {
     if (id == kStartOfFile) files.emplace_back();
     if (files.size() > kMaxFiles) throw Unreadable("it has too many files");
     if (id == kFileData && !files.empty()) files.back().content = value;
-    if (id == kFileName && !files.empty()) files.back().name = clean_line(to_utf8(value, charset), 255, ignored);
+    if (id == kFileName && !files.empty())
+      files.back().name = clean_line(to_utf8(value, charset), 255, ignored);
   }
   return files;
 }

@@ -12,12 +12,15 @@ std::string_view Look::why_unseen() const {
   if (!hidden.empty()) return hidden;
   if (points * std::min(stretch, 1.0) < kSmallestPoints) return "too small to read";
   if (!ink) return "";
-  const bool faint = paper ? css::contrast(css::over(*ink, *paper), *paper) < css::kLeastContrast : ink->alpha < 0.2;
+  const bool faint = paper ? css::contrast(css::over(*ink, *paper), *paper) < css::kLeastContrast
+                           : ink->alpha < 0.2;
   return faint ? "too little contrast" : "";
 }
 
 void Transcript::flush_hidden() {
-  if (!hidden_.empty()) note_removal(remarks_, RemovalKind::hidden_text, reason_, to_utf8(std::exchange(hidden_, {}), ""));
+  if (!hidden_.empty())
+    note_removal(remarks_, RemovalKind::hidden_text, reason_,
+                 to_utf8(std::exchange(hidden_, {}), ""));
 }
 
 void Transcript::add(std::string_view text, const Look& look) {
@@ -27,7 +30,8 @@ void Transcript::add(std::string_view text, const Look& look) {
   reason_ = reason;
   if (!reason.empty()) {
     if (hidden_.size() < kMaxRemovalText) hidden_ += text.substr(0, kMaxRemovalText);
-    if (look.hidden.empty() && !text_.empty() && !is_space(text_.back())) text_ += ' ';  // it still takes room
+    if (look.hidden.empty() && !text_.empty() && !is_space(text_.back()))
+      text_ += ' ';  // it still takes room
     return;
   }
   if (std::exchange(cell_ended_, false) && !text_.empty() && text_.back() != '\n') text_ += " | ";
@@ -40,13 +44,17 @@ void Transcript::end_line() {
 }
 
 void Transcript::note_unshown(std::string_view what, std::string_view text) {
-  note_removal(remarks_, RemovalKind::unshown_text, what, to_utf8(text.substr(0, kMaxRemovalText), ""));
+  note_removal(remarks_, RemovalKind::unshown_text, what,
+               to_utf8(text.substr(0, kMaxRemovalText), ""));
 }
 
 Document Transcript::finish(std::string type) {
   flush_hidden();
   std::string text = finish_text(text_, options_, remarks_);
-  return {.type = std::move(type), .text = std::move(text), .cut = cut_ || is_full(), .remarks = std::move(remarks_)};
+  return {.type = std::move(type),
+          .text = std::move(text),
+          .cut = cut_ || is_full(),
+          .remarks = std::move(remarks_)};
 }
 
 }  // namespace postern::mime

@@ -14,7 +14,7 @@ struct Look {
   std::string_view hidden;  // why it is not drawn at all
   double points = 11;
   double stretch = 1;
-  std::optional<css::Color> ink;                   // nothing: the viewer picks one that shows
+  std::optional<css::Color> ink;                  // nothing: the viewer picks one that shows
   std::optional<css::Color> paper = css::kWhite;  // nothing: a picture
 
   std::string_view why_unseen() const;

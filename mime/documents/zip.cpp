@@ -26,10 +26,12 @@ Zip::Zip(std::string_view bytes) : room_(kMaxUnpackedSize) {
     zip_source_free(source);
     throw Unreadable("it is damaged");
   }
-  if (zip_get_num_entries(archive_.get(), 0) > kMaxEntries) throw Unreadable(fmt::format("it has more than {} files", kMaxEntries));
+  if (zip_get_num_entries(archive_.get(), 0) > kMaxEntries)
+    throw Unreadable(fmt::format("it has more than {} files", kMaxEntries));
   // Programs differ on which of two files with one name they show.
   const std::vector<std::string> all = names();
-  if (std::set(all.begin(), all.end()).size() < all.size()) throw Unreadable("two of its files have the same name");
+  if (std::set(all.begin(), all.end()).size() < all.size())
+    throw Unreadable("two of its files have the same name");
 }
 
 std::vector<std::string> Zip::names() const {
@@ -40,20 +42,26 @@ std::vector<std::string> Zip::names() const {
   return all;
 }
 
-bool Zip::has(const std::string& name) const { return zip_name_locate(archive_.get(), name.c_str(), 0) >= 0; }
+bool Zip::has(const std::string& name) const {
+  return zip_name_locate(archive_.get(), name.c_str(), 0) >= 0;
+}
 
 std::string Zip::read(const std::string& name) {
   zip_stat_t entry{};
   if (zip_stat(archive_.get(), name.c_str(), 0, &entry) != 0) return "";
   if (entry.encryption_method != ZIP_EM_NONE) throw Unreadable("it is encrypted");
   if (entry.size > std::min(kMaxFileSize, room_)) {
-    throw Unreadable(fmt::format("it unpacks to more than {} MB a file or {} MB in all", kMaxFileSize >> 20, kMaxUnpackedSize >> 20));
+    throw Unreadable(fmt::format("it unpacks to more than {} MB a file or {} MB in all",
+                                 kMaxFileSize >> 20, kMaxUnpackedSize >> 20));
   }
   room_ -= entry.size;
-  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(zip_fopen_index(archive_.get(), entry.index, 0), zip_fclose);
+  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
+      zip_fopen_index(archive_.get(), entry.index, 0), zip_fclose);
   // One byte more than it claims, to find a size that lies.
   std::string content(entry.size + 1, '\0');
-  if (!file || std::cmp_not_equal(zip_fread(file.get(), content.data(), content.size()), entry.size)) throw Unreadable("it is damaged");
+  if (!file ||
+      std::cmp_not_equal(zip_fread(file.get(), content.data(), content.size()), entry.size))
+    throw Unreadable("it is damaged");
   content.pop_back();
   return content;
 }
@@ -65,7 +73,8 @@ Document read_archive(Zip& zip, const ReadOptions& options) {
   std::string trouble;
   for (const std::string& name : zip.names()) {
     // Folders, and what macOS adds and hides.
-    if (name.ends_with('/') || name.starts_with("__MACOSX/") || name.ends_with(".DS_Store")) continue;
+    if (name.ends_with('/') || name.starts_with("__MACOSX/") || name.ends_with(".DS_Store"))
+      continue;
     if (members.size() == kMaxMembers) {
       listing.mark_cut();
       break;
@@ -79,7 +88,8 @@ Document read_archive(Zip& zip, const ReadOptions& options) {
     }
   }
   Document document = listing.finish("application/zip");
-  document.unreadable = trouble.empty() || members.empty() ? trouble : "for some of its files, " + trouble;
+  document.unreadable =
+      trouble.empty() || members.empty() ? trouble : "for some of its files, " + trouble;
   document.members = std::move(members);
   return document;
 }

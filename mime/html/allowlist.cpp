@@ -26,13 +26,17 @@ constexpr std::size_t kLongestStyle = 4000;
 constexpr std::size_t kLongestUrl = 8000;
 
 bool is_plain(std::string_view text, std::string_view punctuation) {
-  return std::ranges::all_of(text, [&](char c) { return is_alnum(c) || static_cast<unsigned char>(c) >= 0x80 || contains(punctuation, c); });
+  return std::ranges::all_of(text, [&](char c) {
+    return is_alnum(c) || static_cast<unsigned char>(c) >= 0x80 || contains(punctuation, c);
+  });
 }
 
 bool is_allowed_property(std::string_view name) {
   const std::string_view family = name.substr(0, name.find('-'));
-  return is_one_of(name, kProperties) || is_one_of(name, "font-family font-size font-style font-weight") ||
-         (is_one_of(family, "margin padding border") && !contains(name, "image") && is_plain(name, "-"));
+  return is_one_of(name, kProperties) ||
+         is_one_of(name, "font-family font-size font-style font-weight") ||
+         (is_one_of(family, "margin padding border") && !contains(name, "image") &&
+          is_plain(name, "-"));
 }
 
 std::optional<std::string> write_token(const css::Token& token) {
@@ -41,10 +45,13 @@ std::optional<std::string> write_token(const css::Token& token) {
   if (token.kind == function) {
     const auto color = css::color_of(token, css::kBlack, {});
     if (!color) return std::nullopt;
-    return fmt::format("rgba({:.0f},{:.0f},{:.0f},{:.2g})", color->red * 255, color->green * 255, color->blue * 255, color->alpha);
+    return fmt::format("rgba({:.0f},{:.0f},{:.0f},{:.2g})", color->red * 255, color->green * 255,
+                       color->blue * 255, color->alpha);
   }
-  if (!is_plain(token.text, token.kind == string ? " -" : "-") || token.number < 0) return std::nullopt;
-  if (token.kind == ident || token.kind == hash) return (token.kind == hash ? "#" : "") + token.text;
+  if (!is_plain(token.text, token.kind == string ? " -" : "-") || token.number < 0)
+    return std::nullopt;
+  if (token.kind == ident || token.kind == hash)
+    return (token.kind == hash ? "#" : "") + token.text;
   if (token.kind == string) return "'" + token.text + "'";
   if (token.kind < number || token.kind > dimension) return std::nullopt;
   return fmt::format("{:.4g}{}", token.number, token.kind == percentage ? "%" : token.text);
@@ -57,21 +64,27 @@ bool is_safe_style(std::string_view style) {
   }
   return style.size() <= kLongestStyle && is_plain(style, " -+.,/#%':;()") &&
          std::ranges::all_of(split(style, ';'), [](std::string_view declaration) {
-           return declaration.empty() || is_allowed_property(declaration.substr(0, declaration.find(':')));
+           return declaration.empty() ||
+                  is_allowed_property(declaration.substr(0, declaration.find(':')));
          });
 }
 
 }  // namespace
 
-bool is_allowed_element(std::string_view name) { return is_one_of(name, kElements); }
+bool is_allowed_element(std::string_view name) {
+  return is_one_of(name, kElements);
+}
 
-bool is_void_element(std::string_view name) { return is_one_of(name, "br hr img"); }
+bool is_void_element(std::string_view name) {
+  return is_one_of(name, "br hr img");
+}
 
 bool is_allowed_attribute(std::string_view element, std::string_view name, std::string_view value) {
   if (name == "style") return is_safe_style(value);
   if ((element == "a" && name == "href") || (element == "img" && name == "src")) {
     const std::string scheme = to_lower(value.substr(0, value.find(':')));
-    return value.size() <= kLongestUrl && contains(value, ':') && is_one_of(scheme, element == "a" ? "http https mailto tel" : "http https cid") &&
+    return value.size() <= kLongestUrl && contains(value, ':') &&
+           is_one_of(scheme, element == "a" ? "http https mailto tel" : "http https cid") &&
            std::ranges::none_of(value, [](unsigned char c) { return c <= ' '; });
   }
   if (element == "img" && name == "alt") return value.size() <= kLongestValue;

@@ -20,8 +20,12 @@ struct Rect {
   double right() const { return x + width; }
   double bottom() const { return y + height; }
   Rect moved(double dx, double dy) const { return {x + dx, y + dy, width, height}; }
-  Rect grown(double dx, double dy) const { return {x - dx, y - dy, width + 2 * dx, height + 2 * dy}; }
-  bool holds(double px, double py) const { return px >= x && px < right() && py >= y && py < bottom(); }
+  Rect grown(double dx, double dy) const {
+    return {x - dx, y - dy, width + 2 * dx, height + 2 * dy};
+  }
+  bool holds(double px, double py) const {
+    return px >= x && px < right() && py >= y && py < bottom();
+  }
 
   Rect operator&(const Rect& other) const {
     const double left = std::max(x, other.x);
@@ -44,7 +48,7 @@ struct Box : css::Element {
   std::string_view text;
   std::vector<Word> words;
 
-  const css::Style* style = nullptr;  // a text has its element's
+  const css::Style* style = nullptr;                  // a text has its element's
   std::vector<const css::Declaration*> declarations;  // the author's, in rising order
   std::string_view hidden;  // why nothing in it is drawn; then it has no style or words
   bool misparsed = false;   // gumbo closed it at another element's end tag
@@ -57,7 +61,9 @@ struct Box : css::Element {
   double widest = 0;           // and if none were
 
   bool is_text() const { return name.empty(); }
-  bool is_replaced() const { return is_one_of(name, "img svg video iframe embed input select textarea"); }
+  bool is_replaced() const {
+    return is_one_of(name, "img svg video iframe embed input select textarea");
+  }
   css::Layout layout() const { return style->display.layout; }
   bool is_inline() const { return layout() <= css::Layout::text && !is_replaced(); }
 };

@@ -76,7 +76,8 @@ std::string color(std::string_view value) {
   const auto parsed = css::legacy_color(value);
   if (!parsed) return "";
   const auto byte = [](double channel) { return std::lround(channel * 255); };
-  return fmt::format("#{:02x}{:02x}{:02x}", byte(parsed->red), byte(parsed->green), byte(parsed->blue));
+  return fmt::format("#{:02x}{:02x}{:02x}", byte(parsed->red), byte(parsed->green),
+                     byte(parsed->blue));
 }
 
 // HTML 2.3.4.4
@@ -84,10 +85,13 @@ std::string dimension(std::string_view value) {
   value = trim(value);
   const std::string_view digits = value.substr(0, value.find_first_not_of("0123456789."));
   if (digits.empty()) return "";
-  return fmt::format("{}{}", number_or(digits, 0.0), value.substr(digits.size()).starts_with('%') ? "%" : "px");
+  return fmt::format("{}{}", number_or(digits, 0.0),
+                     value.substr(digits.size()).starts_with('%') ? "%" : "px");
 }
 
-std::string nonzero_dimension(std::string_view value) { return number_or(trim(value), 0.0) > 0 ? dimension(value) : ""; }
+std::string nonzero_dimension(std::string_view value) {
+  return number_or(trim(value), 0.0) > 0 ? dimension(value) : "";
+}
 
 // HTML 15.3.4
 std::string font_size(std::string_view value) {
@@ -102,10 +106,14 @@ std::string font_size(std::string_view value) {
 
 // Anything that could end the declaration makes the value invalid.
 std::string as_written(std::string_view value) {
-  return value.find_first_of(";!{}\\") == std::string_view::npos && !contains(value, "/*") ? std::string(value) : "";
+  return value.find_first_of(";!{}\\") == std::string_view::npos && !contains(value, "/*")
+             ? std::string(value)
+             : "";
 }
 
-std::string side(std::string_view value) { return is_one_of(to_lower(value), "left right") ? std::string(value) : ""; }
+std::string side(std::string_view value) {
+  return is_one_of(to_lower(value), "left right") ? std::string(value) : "";
+}
 
 struct Hint {
   std::string_view attribute;
@@ -117,7 +125,8 @@ struct Hint {
 constexpr std::string_view kMath = "math mi mn mo ms mtext mrow mstyle";
 
 constexpr auto kHints = std::to_array<Hint>({
-    {"bgcolor", "body table thead tbody tfoot tr td th col colgroup marquee", "background-color", color},
+    {"bgcolor", "body table thead tbody tfoot tr td th col colgroup marquee", "background-color",
+     color},
     {"color", "font", "color", color},
     {"text", "body", "color", color},
     {"size", "font", "font-size", font_size},
@@ -156,7 +165,8 @@ std::string presentational_hints(const css::Element& element) {
     const css::Element* source = ancestor(element, from);
     return source == nullptr ? "" : source->attribute(attribute).value_or("");
   };
-  if (element.name == "a" && element.attribute("href")) add("color", color(inherit("body", "link")));
+  if (element.name == "a" && element.attribute("href"))
+    add("color", color(inherit("body", "link")));
   if (is_one_of(element.name, "td th")) add("padding", dimension(inherit("table", "cellpadding")));
   if (element.attributes.empty()) return hints;
   for (const Hint& hint : kHints) {
@@ -169,12 +179,15 @@ std::string presentational_hints(const css::Element& element) {
 std::string_view why_never_drawn(const css::Element& element) {
   const std::string& name = element.name;
   if (is_one_of(name, "style script template title noembed noframes")) return "not content";
-  if (is_one_of(name, "video audio iframe embed meter progress frameset") || (name == "object" && element.attribute("data"))) {
+  if (is_one_of(name, "video audio iframe embed meter progress frameset") ||
+      (name == "object" && element.attribute("data"))) {
     return "fallback content";
   }
   if (is_one_of(name, "select textarea option optgroup")) return "a form control";
   if (name == "svg") return "text in SVG, which most clients do not draw";
-  const auto is_shadow_root = [](const css::Element* child) { return child->attribute("shadowrootmode").has_value(); };
+  const auto is_shadow_root = [](const css::Element* child) {
+    return child->attribute("shadowrootmode").has_value();
+  };
   return std::ranges::any_of(element.children, is_shadow_root) ? "a shadow tree" : "";
 }
 

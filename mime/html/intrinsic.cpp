@@ -9,7 +9,9 @@ using css::kLeft;
 using css::kRight;
 using css::Layout;
 
-bool is_fixed(const css::Size& size) { return size && size->percent == 0; }
+bool is_fixed(const css::Size& size) {
+  return size && size->percent == 0;
+}
 
 void measure_text(Box& text) {
   find_words(text);
@@ -46,7 +48,8 @@ std::pair<double, double> outer_widths(const Box& box) {
 css::Sides<double> edges_of(const css::Style& style, double containing_width) {
   css::Sides<double> edges{};
   const Layout layout = style.display.layout;
-  if (layout == Layout::contents || layout == Layout::row || layout == Layout::row_group) return edges;
+  if (layout == Layout::contents || layout == Layout::row || layout == Layout::row_group)
+    return edges;
   for (std::size_t side = 0; side < edges.size(); ++side) {
     edges.at(side) = std::max(0.0, style.padding.at(side).of(containing_width)) +
                      (style.has_border.at(side) ? style.border_width.at(side) : 0);
@@ -54,12 +57,17 @@ css::Sides<double> edges_of(const css::Style& style, double containing_width) {
   return edges;
 }
 
-bool is_in_flow(const Box& box) { return box.hidden.empty() && (box.is_text() || !box.style->is_out_of_flow()); }
+bool is_in_flow(const Box& box) {
+  return box.hidden.empty() && (box.is_text() || !box.style->is_out_of_flow());
+}
 
 bool is_row(const Box& box) {
-  const bool flex_row = box.layout() == Layout::flex && !box.style->flex_column && !box.style->flex_wraps;
-  return (flex_row || box.layout() == Layout::row) && std::ranges::none_of(box.contents, [](const Box* child) {
-           return is_in_flow(*child) && (child->is_text() ? !child->words.empty() : child->layout() == Layout::contents);
+  const bool flex_row =
+      box.layout() == Layout::flex && !box.style->flex_column && !box.style->flex_wraps;
+  return (flex_row || box.layout() == Layout::row) &&
+         std::ranges::none_of(box.contents, [](const Box* child) {
+           return is_in_flow(*child) &&
+                  (child->is_text() ? !child->words.empty() : child->layout() == Layout::contents);
          });
 }
 

@@ -20,8 +20,8 @@ constexpr double kBlockedImageSize = 16;
 // What a box is laid out in.
 struct Room {
   double width = 0;
-  Pixels height;        // only if it does not depend on the content
-  Pixels given_width;   // of the border box, if the parent decides it
+  Pixels height;       // only if it does not depend on the content
+  Pixels given_width;  // of the border box, if the parent decides it
   Pixels given_height;
   bool shrinks = false;  // to its content
 };
@@ -64,7 +64,9 @@ double bounded(double size, Pixels least, Pixels most) {
   return std::max(least.value_or(0), std::min(size, most.value_or(size)));
 }
 
-bool is_table_part(const Box& box) { return box.layout() >= Layout::table; }
+bool is_table_part(const Box& box) {
+  return box.layout() >= Layout::table;
+}
 
 // CSS 2, 10.3 and 10.4
 double width_of(const Box& box, const Room& room, double margins) {
@@ -76,8 +78,10 @@ double width_of(const Box& box, const Room& room, double margins) {
     automatic = std::max(box.narrowest + edges, std::min(box.widest + edges, automatic));
   }
   if (box.is_replaced()) automatic = kBlockedImageSize + edges;
-  const double wanted = room.given_width.value_or(outer(box, style.width, room.width, edges).value_or(automatic));
-  const double width = bounded(wanted, outer(box, style.min_width, room.width, edges), outer(box, style.max_width, room.width, edges));
+  const double wanted =
+      room.given_width.value_or(outer(box, style.width, room.width, edges).value_or(automatic));
+  const double width = bounded(wanted, outer(box, style.min_width, room.width, edges),
+                               outer(box, style.max_width, room.width, edges));
   const bool grows = box.layout() == Layout::table && !(style.fixed_table && style.width);
   return grows ? std::max(width, box.narrowest + edges) : width;
 }
@@ -91,7 +95,8 @@ class Flow {
         margins_(margins),
         lines_(*container.style, {container.edges[kLeft], container.edges[kTop], inside.width}),
         joins_(container.layout() <= Layout::list_item && !container.style->display.on_a_line &&
-               !container.style->clips() && !container.style->is_out_of_flow() && container.parent != nullptr),
+               !container.style->clips() && !container.style->is_out_of_flow() &&
+               container.parent != nullptr),
         at_top_(joins_ && container.edges[kTop] == 0) {}
 
   // Returns the content's height.
@@ -101,7 +106,8 @@ class Flow {
     if (joins_ && container_.edges[kBottom] == 0 && !container_.style->height) {
       margins_.bottom.join(std::exchange(pending_, {}));
     }
-    return std::max(0.0, std::max(lines_.y(), stacked_bottom_) + pending_.size() - container_.edges[kTop]);
+    return std::max(
+        0.0, std::max(lines_.y(), stacked_bottom_) + pending_.size() - container_.edges[kTop]);
   }
 
  private:
@@ -123,7 +129,8 @@ class Flow {
       lines_.break_line();
     } else if (box.is_inline()) {
       add_inline(box);
-    } else if (box.style->display.on_a_line || (container_.layout() == Layout::flex && !container_.style->flex_column)) {
+    } else if (box.style->display.on_a_line ||
+               (container_.layout() == Layout::flex && !container_.style->flex_column)) {
       settle_margin();
       const Margins m = lay_out(box, {inside_.width, inside_.height, {}, {}, true});
       lines_.add_box(box, m.left, m.right, m.top.size(), m.bottom.size());
@@ -137,7 +144,9 @@ class Flow {
     const bool has_box = box.layout() == Layout::text;
     box.edges = edges_of(style, inside_.width);
     const auto add_side = [&](css::Side side) {
-      if (has_box) lines_.add_space(box.edges.at(side) + resolve(style.margin.at(side), inside_.width).value_or(0));
+      if (has_box)
+        lines_.add_space(box.edges.at(side) +
+                         resolve(style.margin.at(side), inside_.width).value_or(0));
     };
     add_side(kLeft);
     box.frame = {lines_.x(), lines_.y() + pending_.size(), 0, style.font_size};
@@ -153,7 +162,8 @@ class Flow {
     Room room{inside_.width, inside_.height};
     // A flex or grid item that clips may be squeezed to nothing.
     if (box.style->clips() && parent.has_empty_track) room.given_height = 0;
-    if (box.style->clips() && parent.flex_column) room.given_height = resolve(box.style->flex_basis, inside_.height);
+    if (box.style->clips() && parent.flex_column)
+      room.given_height = resolve(box.style->flex_basis, inside_.height);
     const Margins margins = lay_out(box, room);
     if (box.style->clips() && parent.flex_column && inside_.height) {
       box.frame.height = std::min(box.frame.height, *inside_.height);
@@ -197,7 +207,8 @@ Column column_for(Box& box, bool in_table, bool fixed, double width) {
   const css::Style& style = *box.style;
   const auto sides = edges_of(style, width);
   const double edges = sides[kLeft] + sides[kRight];
-  const Pixels given = outer(box, style.flex_basis && !in_table ? style.flex_basis : style.width, width, edges);
+  const Pixels given =
+      outer(box, style.flex_basis && !in_table ? style.flex_basis : style.width, width, edges);
   const bool squeezes = in_table ? fixed || style.max_width : style.clips();
   double least = squeezes ? 0 : box.narrowest + edges;
   if (!in_table && given) least = std::min(least, *given);
@@ -223,9 +234,12 @@ double lay_out_row(Box& row, const Room& inside) {
     least += columns.back().least;
     wanted += columns.back().wanted;
   }
-  const double share = wanted > least ? std::clamp((inside.width - least) / (wanted - least), 0.0, 1.0) : 0;
+  const double share =
+      wanted > least ? std::clamp((inside.width - least) / (wanted - least), 0.0, 1.0) : 0;
   const auto stretching = std::ranges::count(columns, true, &Column::stretches);
-  const double spare = in_table && stretching > 0 ? std::max(0.0, inside.width - wanted) / static_cast<double>(stretching) : 0;
+  const double spare = in_table && stretching > 0
+                           ? std::max(0.0, inside.width - wanted) / static_cast<double>(stretching)
+                           : 0;
   double x = row.edges[kLeft];
   double height = 0;
   for (const auto& [box, its_least, its_wanted, stretches] : columns) {
@@ -239,7 +253,8 @@ double lay_out_row(Box& row, const Room& inside) {
   for (const Column& column : columns) {
     css::Style const& style = *column.box->style;
     if (column.box->layout() == Layout::cell) column.box->frame.height = height;
-    if (!in_table && !style.height && !style.max_height) column.box->frame.height = inside.height.value_or(height);
+    if (!in_table && !style.height && !style.max_height)
+      column.box->frame.height = inside.height.value_or(height);
   }
   return height;
 }
@@ -247,7 +262,9 @@ double lay_out_row(Box& row, const Room& inside) {
 Margins margins_of(const Box& box, double width) {
   Margins margins;
   if (box.layout() > Layout::table) return margins;
-  const auto side = [&](css::Side which) { return resolve(box.style->margin.at(which), width).value_or(0); };
+  const auto side = [&](css::Side which) {
+    return resolve(box.style->margin.at(which), width).value_or(0);
+  };
   margins.top.join(side(kTop));
   margins.bottom.join(side(kBottom));
   margins.left = side(kLeft);
@@ -267,17 +284,20 @@ Margins lay_out(Box& box, const Room& room) {
   }
 
   const double edges = box.edges[kTop] + box.edges[kBottom];
-  const Pixels height = room.given_height ? room.given_height : outer(box, style.height, room.height, edges);
-  const Room inside{std::max(0.0, box.frame.width - box.edges[kLeft] - box.edges[kRight]),
-                    height && !is_table_part(box) ? Pixels(std::max(0.0, *height - edges)) : std::nullopt};
+  const Pixels height =
+      room.given_height ? room.given_height : outer(box, style.height, room.height, edges);
+  const Room inside{
+      std::max(0.0, box.frame.width - box.edges[kLeft] - box.edges[kRight]),
+      height && !is_table_part(box) ? Pixels(std::max(0.0, *height - edges)) : std::nullopt};
   double content = is_row(box) ? lay_out_row(box, inside) : Flow(box, inside, margins).run();
   if (box.is_replaced()) content = kBlockedImageSize;
   if (style.contains_size) content = 0;
-  if (style.line_clamp) content = std::min(content, std::max(1.0, *style.line_clamp) * style.line_size());
-  box.frame.height = is_table_part(box)
-                         ? std::max(content + edges, height.value_or(0))
-                         : bounded(height.value_or(content + edges), outer(box, style.min_height, room.height, edges),
-                                   outer(box, style.max_height, room.height, edges));
+  if (style.line_clamp)
+    content = std::min(content, std::max(1.0, *style.line_clamp) * style.line_size());
+  box.frame.height = is_table_part(box) ? std::max(content + edges, height.value_or(0))
+                                        : bounded(height.value_or(content + edges),
+                                                  outer(box, style.min_height, room.height, edges),
+                                                  outer(box, style.max_height, room.height, edges));
   return margins;
 }
 
@@ -299,7 +319,8 @@ void lay_out_positioned(Box& box, const Rect& block) {
   const Pixels bottom = resolve(style.inset[kBottom], block.height);
   Room room{block.width, block.height, {}, {}, true};
   if (left && right && !style.width) room.given_width = std::max(0.0, block.width - *left - *right);
-  if (top && bottom && !style.height) room.given_height = std::max(0.0, block.height - *top - *bottom);
+  if (top && bottom && !style.height)
+    room.given_height = std::max(0.0, block.height - *top - *bottom);
   const Margins margins = lay_out(box, room);
 
   Rect& frame = box.frame;

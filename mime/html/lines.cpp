@@ -53,9 +53,11 @@ void Lines::add_text(Box& text) {
   add_gap({done, text.text.data() + text.text.size()}, style);
 }
 
-void Lines::add_box(Box& box, double margin_left, double margin_right, double margin_top, double margin_bottom) {
+void Lines::add_box(Box& box, double margin_left, double margin_right, double margin_top,
+                    double margin_bottom) {
   const double height = margin_top + box.frame.height + margin_bottom;
-  make_room(margin_left + box.frame.width + margin_right, container_.wraps && box.layout() != css::Layout::cell);
+  make_room(margin_left + box.frame.width + margin_right,
+            container_.wraps && box.layout() != css::Layout::cell);
   const bool on_baseline = box.is_replaced() && !box.style->floats;
   box.frame.x = used_ + margin_left;
   box.frame.y = margin_top - (on_baseline ? height : 0);

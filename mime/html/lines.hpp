@@ -17,7 +17,8 @@ class Lines {
   bool is_open() const { return open_; }
 
   void add_text(Box& text);
-  void add_box(Box& box, double margin_left, double margin_right, double margin_top, double margin_bottom);
+  void add_box(Box& box, double margin_left, double margin_right, double margin_top,
+               double margin_bottom);
   void add_space(double width) { used_ += width; }
   void raise(double distance) { raised_ += distance; }
 

@@ -29,7 +29,8 @@ std::optional<std::string> host_named_in(std::string_view text) {
     auto host = contains(word, '.') ? host_of_url("//" + std::string(word)) : std::nullopt;
     if (!host) continue;
     const std::string_view last = std::string_view(*host).substr(host->rfind('.') + 1);
-    if (host->starts_with("www.") || contains(word, '@') || (is_known_tld(last) && !is_one_of(last, "zip mov md py sh"))) {
+    if (host->starts_with("www.") || contains(word, '@') ||
+        (is_known_tld(last) && !is_one_of(last, "zip mov md py sh"))) {
       return host;
     }
   }
@@ -38,13 +39,17 @@ std::optional<std::string> host_named_in(std::string_view text) {
 
 }  // namespace
 
-std::string describe_link(std::string_view text, std::string_view target, const ReadOptions& options, Remarks& remarks) {
+std::string describe_link(std::string_view text, std::string_view target,
+                          const ReadOptions& options, Remarks& remarks) {
   target = trim(target);
   const auto host = host_of_target(target);
   if (!host) return "";
-  const auto named = host_named_in(clean_line(utf8_prefix(text, kLongestText), kLongestText, remarks));
-  if (named && registrable_domain(*named) != registrable_domain(*host)) note_misleading_link(remarks, {*named, *host});
-  if (options.full_links) return trim(text) == target ? "" : "[" + clean_line(target, kLongestTarget, remarks) + "]";
+  const auto named =
+      host_named_in(clean_line(utf8_prefix(text, kLongestText), kLongestText, remarks));
+  if (named && registrable_domain(*named) != registrable_domain(*host))
+    note_misleading_link(remarks, {*named, *host});
+  if (options.full_links)
+    return trim(text) == target ? "" : "[" + clean_line(target, kLongestTarget, remarks) + "]";
   if (named == host) return "";
   return "[" + (host->size() > kLongestHost ? registrable_domain(*host) : *host) + "]";
 }

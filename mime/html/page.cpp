@@ -45,14 +45,16 @@ bool may_hide_cells(const Box& box) {
   constexpr double kDark = 0.3;
   const css::Style* style = box.style;
   if (style == nullptr || box.is_text() || style->display.layout != Layout::column) return false;
-  return !style->visible || !style->gradient.empty() || css::luminance(css::over(style->background, css::kWhite)) < kDark ||
+  return !style->visible || !style->gradient.empty() ||
+         css::luminance(css::over(style->background, css::kWhite)) < kDark ||
          std::ranges::any_of(box.contents, [](const Box* inner) { return may_hide_cells(*inner); });
 }
 
 void restyle_first(css::Style& style, const css::Style& first) {
   const bool recoloured = first.color != style.color || first.fill != style.fill;
-  if (first.font_size < style.font_size / 2 || first.opacity < 1 || !first.visible || first.background.alpha > 0 ||
-      !first.gradient.empty() || !css::doubt_about(first).empty() || (recoloured && style.first_color)) {
+  if (first.font_size < style.font_size / 2 || first.opacity < 1 || !first.visible ||
+      first.background.alpha > 0 || !first.gradient.empty() || !css::doubt_about(first).empty() ||
+      (recoloured && style.first_color)) {
     style.doubt = "a style for its first line or letter";
   }
   if (recoloured) style.first_color = first.fill.value_or(first.color);
@@ -61,7 +63,10 @@ void restyle_first(css::Style& style, const css::Style& first) {
 }  // namespace
 
 Page::Page(std::string_view html)
-    : parsed_(html), budget_(html.size()), sheet_{.quirks = parsed_.quirks()}, cascade_(sheet_, budget_) {
+    : parsed_(html),
+      budget_(html.size()),
+      sheet_{.quirks = parsed_.quirks()},
+      cascade_(sheet_, budget_) {
   for (const GumboNode* node : items<GumboNode>(parsed_.document().v.document.children)) {
     if (node->type == GUMBO_NODE_COMMENT) comments_.emplace_back(node->v.text.text);
   }
@@ -121,12 +126,14 @@ void Page::add_contents(Box& box, const GumboVector& nodes, int depth) {
 
 void Page::read_sheets(const Box& box) {
   if (box.name == "template") return;
-  const bool linked = box.name == "link" && contains(to_lower(box.attribute("rel").value_or("")), "stylesheet");
+  const bool linked =
+      box.name == "link" && contains(to_lower(box.attribute("rel").value_or("")), "stylesheet");
   const std::string_view type = box.attribute("type").value_or("");
   if (linked || (box.name == "style" && (type.empty() || iequals(type, "text/css")))) {
     css::Answer applies = css::media_applies(css::tokenize(box.attribute("media").value_or("")));
     // Of several sheets with titles, a browser picks one set.
-    if (box.attribute("title") && !sheet_.rules.empty()) applies = css::both(applies, css::Answer::perhaps);
+    if (box.attribute("title") && !sheet_.rules.empty())
+      applies = css::both(applies, css::Answer::perhaps);
     if (linked) {
       css::add_linked_rules(sheet_, box.attribute("href").value_or(""), applies);
     } else {
@@ -144,13 +151,15 @@ const css::Declarations* Page::parsed(std::string_view declarations) {
 }
 
 void Page::style(Box& box, const css::Style& parent, css::RuleIndex::Opened& opened) {
-  const css::Sources sources{default_rules(sheet_.quirks).find(box, {}, budget_), parsed(presentational_hints(box)),
-                             rules_->find(box, opened, budget_), parsed(box.attribute("style").value_or(""))};
+  const css::Sources sources{default_rules(sheet_.quirks).find(box, {}, budget_),
+                             parsed(presentational_hints(box)), rules_->find(box, opened, budget_),
+                             parsed(box.attribute("style").value_or(""))};
   css::Style& own = styles_.emplace_back(cascade_.compute(sources, Pseudo::none, parent));
   for (const Pseudo pseudo : {Pseudo::first_line, Pseudo::first_letter}) {
     if (sources.style(pseudo)) restyle_first(own, cascade_.compute(sources, pseudo, own));
   }
-  if (sources.style(Pseudo::details_content) && box.name == "details") own.doubt = "a style for its details";
+  if (sources.style(Pseudo::details_content) && box.name == "details")
+    own.doubt = "a style for its details";
   box.style = &own;
   box.declarations = css::authored_declarations(sources);
   box.hidden = why_not_drawn(own);
@@ -173,7 +182,8 @@ void Page::style_contents(Box& box, css::RuleIndex::Opened& opened) {
   const bool collapsed = box.name == "details" && !box.attribute("open");
   for (Box* child : box.contents) {
     child->hidden = hidden;
-    if (collapsed && (child->name != "summary" || child->index_of_type > 0)) child->hidden = "collapsed details";
+    if (collapsed && (child->name != "summary" || child->index_of_type > 0))
+      child->hidden = "collapsed details";
     if (!child->hidden.empty()) continue;
     if (child->is_text()) {
       child->style = box.style;
@@ -194,7 +204,8 @@ void Page::add_generated(Box& box, const css::Sources& sources, Pseudo pseudo) {
   Box& text = boxes_.emplace_back(Box{.text = *own.content, .style = &own});
   Box& generated = boxes_.emplace_back(Box{{.name = "::"}, {&text}});
   generated.style = &own;
-  box.contents.insert(pseudo == Pseudo::before ? box.contents.begin() : box.contents.end(), &generated);
+  box.contents.insert(pseudo == Pseudo::before ? box.contents.begin() : box.contents.end(),
+                      &generated);
 }
 
 std::string text_within(const Box& box) {

@@ -31,7 +31,9 @@ void check_depth(std::string_view html) {
     const std::string name = to_lower(tag.substr(0, tag.find_first_of(" \t\r\n/>")));
     if (is_one_of(name, kNeverNest) || contains(name, ':') || contains(name, '@')) continue;
     if (is_one_of(name, "td th tr li")) {
-      const auto holds_it = [&](const std::string& other) { return is_one_of(other, name == "li" ? "ul ol" : "table"); };
+      const auto holds_it = [&](const std::string& other) {
+        return is_one_of(other, name == "li" ? "ul ol" : "table");
+      };
       close_to(std::find_if(open.rbegin(), open.rend(), holds_it), 1);
     } else if (closes) {
       close_to(std::find(open.rbegin(), open.rend(), name), 0);
@@ -44,7 +46,9 @@ void check_depth(std::string_view html) {
 
 }  // namespace
 
-void refuse_depth() { throw Unreadable(fmt::format("its HTML is nested more than {} deep", kMaxHtmlDepth)); }
+void refuse_depth() {
+  throw Unreadable(fmt::format("its HTML is nested more than {} deep", kMaxHtmlDepth));
+}
 
 // Misnested formatting elements are copied for every block, which has no other bound.
 ParsedHtml::ParsedHtml(std::string_view html) : room_((16 << 20) + 200 * html.size()) {

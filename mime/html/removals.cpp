@@ -13,7 +13,8 @@ class Collector {
 
   void visit(const Box& box) {
     for (const char* name : {"alt", "title", "aria-label"}) {
-      if (const auto value = box.attribute(name)) note_removal(remarks_, RemovalKind::unshown_text, std::string(name) + " text", *value);
+      if (const auto value = box.attribute(name))
+        note_removal(remarks_, RemovalKind::unshown_text, std::string(name) + " text", *value);
     }
     if (is_one_of(box.name, "style script")) return;
     if (is_one_of(box.name, "title xml")) {

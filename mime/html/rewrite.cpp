@@ -21,7 +21,9 @@ class Rewriter {
   }
 
  private:
-  void note_remote(std::string_view what, std::string_view url) { note_removal(remarks_, RemovalKind::remote_content, what, url); }
+  void note_remote(std::string_view what, std::string_view url) {
+    note_removal(remarks_, RemovalKind::remote_content, what, url);
+  }
 
   // Rules of a style sheet become inline styles, which is also what most clients want.
   std::string style_of(const Box& box) {
@@ -49,7 +51,8 @@ class Rewriter {
         note_remote("embedded content", value);
       }
     }
-    if (std::string style = style_of(box); !style.empty()) kept.push_back({"style", std::move(style)});
+    if (std::string style = style_of(box); !style.empty())
+      kept.push_back({"style", std::move(style)});
     return kept;
   }
 
@@ -81,7 +84,8 @@ class Rewriter {
     const std::string name = allowed ? box.name : (box.style->display.on_a_line ? "span" : "div");
     std::vector<Field> attributes = attributes_of(box, name);
     if (name == "img" && std::ranges::count(attributes, "src", &Field::name) == 0) return;
-    const bool needed = allowed || !attributes.empty() || (name == "div" && !is_one_of(box.name, "html body"));
+    const bool needed =
+        allowed || !attributes.empty() || (name == "div" && !is_one_of(box.name, "html body"));
     if (needed) tokens_.push_back({HtmlTokenKind::open, name, std::move(attributes)});
     for (const Box* child : box.contents) add(*child);
     if (needed && !is_void_element(name)) tokens_.push_back({HtmlTokenKind::close, name});

@@ -42,12 +42,13 @@ struct Place {
   Stack* context = nullptr;  // which positioned descendants join
   Stack* stack = nullptr;
   bool on_a_line = false;
-  std::optional<css::Color> ink_below;  // background-clip: text
+  std::optional<css::Color> ink_below;                     // background-clip: text
   std::vector<std::pair<const Box*, Painted>> highlights;  // inline ancestors with a background
 };
 
 bool has_background(const css::Style& style) {
-  return style.visible && (style.background.alpha > 0 || !style.gradient.empty() || style.has_image);
+  return style.visible &&
+         (style.background.alpha > 0 || !style.gradient.empty() || style.has_image);
 }
 
 std::pair<css::Color, css::Color> colors_of(const css::Style& style) {
@@ -68,7 +69,8 @@ Rect inset_by(const Rect& rect, const css::Sides<double>& by) {
 
 css::Sides<double> borders_of(const css::Style& style) {
   css::Sides<double> widths{};
-  for (std::size_t side = 0; side < 4; ++side) widths.at(side) = style.has_border.at(side) ? style.border_width.at(side) : 0;
+  for (std::size_t side = 0; side < 4; ++side)
+    widths.at(side) = style.has_border.at(side) ? style.border_width.at(side) : 0;
   return widths;
 }
 
@@ -77,7 +79,9 @@ Rect overflow_clip(const Box& box, const Rect& frame) {
   const css::Style& style = *box.style;
   if (!style.clips() || box.is_inline() || is_one_of(box.name, "html body")) return kEverywhere;
   Rect clip = inset_by(frame, borders_of(style));
-  if (style.overflow_x != css::Overflow::hidden && !style.contains_paint && clip.width >= kScrollable) clip.width = kFar;
+  if (style.overflow_x != css::Overflow::hidden && !style.contains_paint &&
+      clip.width >= kScrollable)
+    clip.width = kFar;
   return clip;
 }
 
@@ -85,24 +89,30 @@ Rect overflow_clip(const Box& box, const Rect& frame) {
 Rect shape_clip(const css::Style& style, const Rect& frame) {
   Rect clip = kEverywhere;
   if (const auto& by = style.clip_inset) {
-    clip = inset_by(frame, {(*by)[kTop].of(frame.height), (*by)[kRight].of(frame.width), (*by)[kBottom].of(frame.height),
-                            (*by)[kLeft].of(frame.width)});
+    clip = inset_by(frame, {(*by)[kTop].of(frame.height), (*by)[kRight].of(frame.width),
+                            (*by)[kBottom].of(frame.height), (*by)[kLeft].of(frame.width)});
   }
   if (!style.clip || !style.is_out_of_flow()) return clip;
-  const auto edge = [&](css::Side side, double automatic) { return style.clip->at(side).value_or(css::Length{automatic}).pixels; };
-  return clip & Rect{frame.x + edge(kLeft, 0), frame.y + edge(kTop, 0), edge(kRight, frame.width) - edge(kLeft, 0),
+  const auto edge = [&](css::Side side, double automatic) {
+    return style.clip->at(side).value_or(css::Length{automatic}).pixels;
+  };
+  return clip & Rect{frame.x + edge(kLeft, 0), frame.y + edge(kTop, 0),
+                     edge(kRight, frame.width) - edge(kLeft, 0),
                      edge(kBottom, frame.height) - edge(kTop, 0)};
 }
 
-std::string_view why_unreadable(const Word& word, const css::Style& style, const Place& place, const Rect& rect) {
+std::string_view why_unreadable(const Word& word, const css::Style& style, const Place& place,
+                                const Rect& rect) {
   if (!style.visible) return "visibility: hidden";
   if (style.unreadable_font) return "a symbol font or one that the mail brings";
   const double size = style.font_size * style.glyph_scale;
   if (!(size * place.to_page.least_scale() >= kSmallestText)) return "too small to read";
-  if (style.letter_spacing < -size / 3 && word.text.size() > 1) return "letters on top of each other";
+  if (style.letter_spacing < -size / 3 && word.text.size() > 1)
+    return "letters on top of each other";
   const Rect shown = rect & place.clip;
   constexpr double kEnoughOfALongWord = 100;
-  const bool enough = shown.height >= rect.height / 2 && shown.width >= std::min(rect.width / 2, kEnoughOfALongWord);
+  const bool enough = shown.height >= rect.height / 2 &&
+                      shown.width >= std::min(rect.width / 2, kEnoughOfALongWord);
   return enough ? "" : "clipped";
 }
 
@@ -113,13 +123,18 @@ class Setter {
   void set(Box& root) {
     Stack& top = scene_.stacks.emplace_back();
     const Rect page{0, 0, css::kViewportWidth, std::max(css::kViewportHeight, root.frame.bottom())};
-    const Place place{.absolute = {page}, .fixed = {page, {0, 0, page.width, kShortestPane}}, .context = &top, .stack = &top};
+    const Place place{.absolute = {page},
+                      .fixed = {page, {0, 0, page.width, kShortestPane}},
+                      .context = &top,
+                      .stack = &top};
     // The background of the root, or else the body's, fills the canvas (CSS Backgrounds 3, 2.11).
     canvas_ = &root;
     for (const Box* child : root.contents) {
-      if (child->name == "body" && child->hidden.empty() && !has_background(*root.style)) canvas_ = child;
+      if (child->name == "body" && child->hidden.empty() && !has_background(*root.style))
+        canvas_ = child;
     }
-    if (has_background(*canvas_->style)) add_background(*canvas_->style, painted(place, kEverywhere, &top.own));
+    if (has_background(*canvas_->style))
+      add_background(*canvas_->style, painted(place, kEverywhere, &top.own));
     add(root, place);
     std::size_t rank = 0;
     assign_ranks(top, rank);
@@ -137,7 +152,11 @@ class Setter {
   }
 
   Painted painted(const Place& place, const Rect& rect, const std::size_t* rank) {
-    return {place.to_page(rect) & place.clip, {rank, sequence_++}, place.group, place.drift_x, place.drift_y};
+    return {place.to_page(rect) & place.clip,
+            {rank, sequence_++},
+            place.group,
+            place.drift_x,
+            place.drift_y};
   }
 
   void add_patch(const Patch& patch) {
@@ -155,21 +174,27 @@ class Setter {
     for (Word& word : text.words) {
       const Rect local = word.rect.moved(place.x, place.y);
       for (auto [box, where] : place.highlights) {
-        where.rect = place.to_page(local.grown(style.font_size / 4, box->edges[kTop] + style.font_size / 16)) & place.clip;
+        where.rect = place.to_page(local.grown(style.font_size / 4,
+                                               box->edges[kTop] + style.font_size / 16)) &
+                     place.clip;
         add_background(*box->style, where);
       }
       word.hidden = why_unreadable(word, style, place, place.to_page(local));
       if (!word.hidden.empty()) continue;
-      const css::Color ink = css::over(style.fill.value_or(style.color), place.ink_below.value_or(css::kTransparent));
+      const css::Color ink =
+          css::over(style.fill.value_or(style.color), place.ink_below.value_or(css::kTransparent));
       const Painted where = painted(place, local, &place.stack->lines);
       scene_.inks.push_back({where, &word, &style, ink});
       // Full blocks are a way to paint with text.
-      if (contains(word.text, "\u2588")) add_patch({painted(place, local, &place.stack->lines), {}, ink, ink});
+      if (contains(word.text, "\u2588"))
+        add_patch({painted(place, local, &place.stack->lines), {}, ink, ink});
     }
   }
 
-  void add_frames(const css::Style& style, const Rect& frame, const Place& place, const std::size_t* rank) {
-    const auto ring = [&](const Rect& rect, const Rect& hole, const css::Color& color, const std::size_t* its_rank) {
+  void add_frames(const css::Style& style, const Rect& frame, const Place& place,
+                  const std::size_t* rank) {
+    const auto ring = [&](const Rect& rect, const Rect& hole, const css::Color& color,
+                          const std::size_t* its_rank) {
       add_patch({painted(place, rect, its_rank), place.to_page(hole), color, color});
     };
     for (const css::Shadow& shadow : style.shadows) {
@@ -179,8 +204,10 @@ class Setter {
       ring(shadow.inset ? frame : cast, shadow.inset ? cast : frame, shadow.color, rank);
     }
     const css::Sides<double> borders = borders_of(style);
-    if (std::ranges::max(borders) >= kThickLine) ring(frame, inset_by(frame, borders), style.border_color.value_or(style.color), rank);
-    if (style.outline >= kThickLine) ring(frame.grown(style.outline, style.outline), frame, css::kBlack, &kLastRank);
+    if (std::ranges::max(borders) >= kThickLine)
+      ring(frame, inset_by(frame, borders), style.border_color.value_or(style.color), rank);
+    if (style.outline >= kThickLine)
+      ring(frame.grown(style.outline, style.outline), frame, css::kBlack, &kLastRank);
   }
 
   void paint_box(const Box& box, const Rect& frame, Place& place, bool starts_stack) {
@@ -191,17 +218,23 @@ class Setter {
     if (style.background_in_text) {
       place.ink_below = colors_of(style).second;
     } else if (has_background(style) && &box != canvas_) {
-      const Rect own = box.is_inline() ? Rect{frame.x - box.edges[kLeft], frame.y - box.edges[kTop],
-                                              box.edges[kLeft] + (box.contents.empty() ? box.edges[kRight] : 0),
-                                              frame.height + box.edges[kTop] + box.edges[kBottom]}
-                                       : frame;
+      const Rect own = box.is_inline()
+                           ? Rect{frame.x - box.edges[kLeft], frame.y - box.edges[kTop],
+                                  box.edges[kLeft] + (box.contents.empty() ? box.edges[kRight] : 0),
+                                  frame.height + box.edges[kTop] + box.edges[kBottom]}
+                           : frame;
       const Painted where = painted(place, own, rank);
       add_background(style, where);
       if (box.is_inline()) place.highlights.emplace_back(&box, where);
     }
     if (box.is_inline()) return;
     add_frames(style, frame, place, rank);
-    if (box.is_replaced()) add_patch({painted(place, frame, &place.stack->lines), {}, css::kTransparent, css::kTransparent, true});
+    if (box.is_replaced())
+      add_patch({painted(place, frame, &place.stack->lines),
+                 {},
+                 css::kTransparent,
+                 css::kTransparent,
+                 true});
   }
 
   // Returns the box's frame before transforms.
@@ -209,12 +242,18 @@ class Setter {
     const css::Style& style = *box.style;
     const Anchor& anchor = style.position == Position::fixed ? place.fixed : place.absolute;
     const auto offset = [&](css::Side start, css::Side end, double basis) {
-      return style.inset.at(start) ? style.inset.at(start)->of(basis) : -style.inset.at(end).value_or(css::Length{}).of(basis);
+      return style.inset.at(start) ? style.inset.at(start)->of(basis)
+                                   : -style.inset.at(end).value_or(css::Length{}).of(basis);
     };
-    const auto pull = [&](css::Side side) { return std::max(0.0, -style.margin.at(side).value_or(css::Length{}).pixels); };
+    const auto pull = [&](css::Side side) {
+      return std::max(0.0, -style.margin.at(side).value_or(css::Length{}).pixels);
+    };
     const bool positioned = style.position != Position::in_flow;
     const double dx = positioned ? offset(kLeft, kRight, anchor.block.width) : 0;
-    const double dy = positioned ? offset(kTop, kBottom, style.is_out_of_flow() ? anchor.block.height : box.frame.height) : 0;
+    const double dy =
+        positioned
+            ? offset(kTop, kBottom, style.is_out_of_flow() ? anchor.block.height : box.frame.height)
+            : 0;
     place.drift_x += std::abs(dx) + pull(kLeft);
     place.drift_y += std::abs(dy) + pull(kTop);
     if (style.is_out_of_flow()) {
@@ -230,10 +269,12 @@ class Setter {
   // Returns whether the box is painted apart from its neighbours.
   bool enter_stack(const css::Style& style, bool transformed, Place& place) {
     const bool grouped = style.opacity < 1 || !style.filter.empty();
-    const bool is_context = grouped || transformed || style.clip_inset || style.position == Position::fixed ||
+    const bool is_context = grouped || transformed || style.clip_inset ||
+                            style.position == Position::fixed ||
                             (style.z_index && style.position != Position::in_flow);
     if (grouped) {
-      place.group = &scene_.groups.emplace_back(Group{place.group, &style, place.group == nullptr ? 1 : place.group->depth + 1});
+      place.group = &scene_.groups.emplace_back(
+          Group{place.group, &style, place.group == nullptr ? 1 : place.group->depth + 1});
     }
     if (!is_context && style.position == Position::in_flow && !style.placed_in_grid) return false;
     const bool has_z = style.position != Position::in_flow || style.placed_in_grid;
@@ -257,11 +298,16 @@ class Setter {
     Rect frame = position(box, place);
     const bool transformed = has_transform(style) && !box.is_inline();
     if (transformed) place.to_page = place.to_page * transform_of(style, frame);
-    if (style.zoom != 1) place.to_page = place.to_page * Affine{style.zoom, 0, 0, style.zoom, frame.x * (1 - style.zoom), frame.y * (1 - style.zoom)};
+    if (style.zoom != 1)
+      place.to_page =
+          place.to_page *
+          Affine{
+              style.zoom, 0, 0, style.zoom, frame.x * (1 - style.zoom), frame.y * (1 - style.zoom)};
     if (box.is_inline()) frame.width = std::min(box.widest, css::kViewportWidth);
     if (style.clip || style.clip_inset) {
       const Rect shape = place.to_page(shape_clip(style, frame));
-      for (Rect* clip : {&place.clip, &place.absolute.clip, &place.fixed.clip}) *clip = *clip & shape;
+      for (Rect* clip : {&place.clip, &place.absolute.clip, &place.fixed.clip})
+        *clip = *clip & shape;
     }
     if (!box.is_inline()) {
       if (!style.display.on_a_line || style.floats) place.highlights.clear();
@@ -277,7 +323,8 @@ class Setter {
 
     if (style.clips()) place.clip = place.clip & place.to_page(overflow_clip(box, frame));
     const bool anchors_all = transformed || style.contains_paint || !style.filter.empty();
-    if (anchors_all || style.position != Position::in_flow) place.absolute = {inset_by(frame, borders_of(style)), place.clip};
+    if (anchors_all || style.position != Position::in_flow)
+      place.absolute = {inset_by(frame, borders_of(style)), place.clip};
     if (anchors_all) place.fixed = place.absolute;
     for (Box* child : box.contents) add(*child, place);
   }

@@ -20,7 +20,9 @@ struct Turn {
   const std::size_t* rank;
   std::size_t sequence;
 
-  bool operator<(const Turn& other) const { return std::tie(*rank, sequence) < std::tie(*other.rank, other.sequence); }
+  bool operator<(const Turn& other) const {
+    return std::tie(*rank, sequence) < std::tie(*other.rank, other.sequence);
+  }
 };
 
 struct Painted {
@@ -61,7 +63,8 @@ struct Scene {
   std::deque<Stack> stacks;
 };
 
-// Words that are hidden wherever they lie (too small, clipped) are marked, and are not in the scene.
+// Words that are hidden wherever they lie (too small, clipped) are marked, and are not in the
+// scene.
 Scene set_scene(Box& root, css::Budget& budget);
 
 }  // namespace postern::mime

@@ -12,7 +12,7 @@ using Patches = std::vector<const Patch*>;
 
 constexpr double kSlack = 0.25;  // of the distance that two things were moved apart
 constexpr int kGradientSamples = 9;
-constexpr double kWidestGap = 300;     // to the right of the pane; nobody scrolls across more
+constexpr double kWidestGap = 300;  // to the right of the pane; nobody scrolls across more
 constexpr double kTallestGap = 8000;
 
 Color changed_by(const Group& group, Color color) {
@@ -26,7 +26,9 @@ Color changed_by(const Group& group, Color color) {
   return color;
 }
 
-int depth_of(const Group* group) { return group == nullptr ? 0 : group->depth; }
+int depth_of(const Group* group) {
+  return group == nullptr ? 0 : group->depth;
+}
 
 // One point of the page, with the word's ink and without it.
 class Sample {
@@ -72,8 +74,10 @@ class Sample {
 };
 
 // `patches` are in the order of painting. Pictures below count as not loaded.
-std::string_view why_unseen(const Ink& ink, const Color& color, const Patches& patches, double share) {
-  const auto first_above = std::ranges::find_if(patches, [&](const Patch* patch) { return ink.turn < patch->turn; });
+std::string_view why_unseen(const Ink& ink, const Color& color, const Patches& patches,
+                            double share) {
+  const auto first_above =
+      std::ranges::find_if(patches, [&](const Patch* patch) { return ink.turn < patch->turn; });
   Sample sample(color, ink.group);
   for (auto below = std::make_reverse_iterator(first_above); below != patches.rend(); ++below) {
     sample.put_below(css::mix((*below)->darkest, (*below)->lightest, share), (*below)->group);
@@ -81,17 +85,21 @@ std::string_view why_unseen(const Ink& ink, const Color& color, const Patches& p
   if (!Sample(sample).is_readable()) return "too little contrast";
   for (auto above = first_above; above != patches.end(); ++above) {
     const Patch& patch = **above;
-    sample.put_above(patch.is_picture ? css::kWhite : css::mix(patch.darkest, patch.lightest, share), patch.group);
+    sample.put_above(
+        patch.is_picture ? css::kWhite : css::mix(patch.darkest, patch.lightest, share),
+        patch.group);
   }
   return sample.is_readable() ? "" : "covered";
 }
 
 std::string_view why_unseen(const Ink& ink, const Patches& patches) {
-  const bool varies = std::ranges::any_of(patches, [](const Patch* patch) { return patch->darkest != patch->lightest; });
+  const bool varies = std::ranges::any_of(
+      patches, [](const Patch* patch) { return patch->darkest != patch->lightest; });
   for (int sample = 0; sample < (varies ? kGradientSamples : 1); ++sample) {
     const double share = sample / (kGradientSamples - 1.0);
     std::string_view reason = why_unseen(ink, ink.color, patches, share);
-    if (reason.empty() && ink.style->first_color) reason = why_unseen(ink, *ink.style->first_color, patches, share);
+    if (reason.empty() && ink.style->first_color)
+      reason = why_unseen(ink, *ink.style->first_color, patches, share);
     if (!reason.empty()) return reason;
   }
   return "";
@@ -105,7 +113,8 @@ class Canvas {
     for (const Ink& ink : scene.inks) bottom = std::max(bottom, ink.rect.bottom());
     bands_.resize(scene.inks.size() / kWordsInABand + 1);
     band_height_ = bottom / static_cast<double>(bands_.size());
-    std::sort(scene.patches.begin(), scene.patches.end(), [](const Patch& a, const Patch& b) { return a.turn < b.turn; });
+    std::sort(scene.patches.begin(), scene.patches.end(),
+              [](const Patch& a, const Patch& b) { return a.turn < b.turn; });
     for (const Patch& patch : scene.patches) {
       const Rect reach = patch.rect.grown(0, kSlack * patch.drift_y);
       for (std::size_t band = band_at(reach.y); band <= band_at(reach.bottom()); ++band) {
@@ -126,7 +135,8 @@ class Canvas {
     for (const Patch* patch : band) {
       if (patch->hole.holds(x, y)) continue;
       if (patch->rect.holds(x, y)) there.push_back(patch);
-      const Rect reach = patch->rect.grown(kSlack * std::abs(patch->drift_x - ink.drift_x), kSlack * std::abs(patch->drift_y - ink.drift_y));
+      const Rect reach = patch->rect.grown(kSlack * std::abs(patch->drift_x - ink.drift_x),
+                                           kSlack * std::abs(patch->drift_y - ink.drift_y));
       if (reach.holds(x, y)) near.push_back(patch);
     }
   }
@@ -135,7 +145,9 @@ class Canvas {
   static constexpr std::size_t kWordsInABand = 32;
 
   std::size_t band_at(double y) const {
-    return y > 0 ? static_cast<std::size_t>(std::min(y / band_height_, static_cast<double>(bands_.size() - 1))) : 0;
+    return y > 0 ? static_cast<std::size_t>(
+                       std::min(y / band_height_, static_cast<double>(bands_.size() - 1)))
+                 : 0;
   }
 
   css::Budget& budget_;
@@ -150,13 +162,18 @@ void drop_what_is_off_the_page(std::vector<Ink>& inks) {
   std::erase_if(inks, [&](const Ink& ink) {
     const Rect& rect = ink.rect;
     const double x = rect.x + std::max(rect.width / 2, rect.width - kWidestGap);
-    const bool on_it = x >= 0 && rect.y + rect.height / 2 >= 0 && rect.x < right + kWidestGap && rect.y < bottom + kTallestGap;
+    const bool on_it = x >= 0 && rect.y + rect.height / 2 >= 0 && rect.x < right + kWidestGap &&
+                       rect.y < bottom + kTallestGap;
     if (!on_it) {
       ink.word->hidden = "off the page";
       return true;
     }
-    const bool has_ink = std::ranges::any_of(ink.word->text, [](char c) { return c != '\xC2' && c != '\xA0'; });
-    if (has_ink) right = rect.right() > css::kViewportWidth - kWidestGap / 2 ? rect.right() : css::kViewportWidth - kWidestGap;
+    const bool has_ink =
+        std::ranges::any_of(ink.word->text, [](char c) { return c != '\xC2' && c != '\xA0'; });
+    if (has_ink)
+      right = rect.right() > css::kViewportWidth - kWidestGap / 2
+                  ? rect.right()
+                  : css::kViewportWidth - kWidestGap;
     bottom = std::max(bottom, rect.bottom());
     return false;
   });
@@ -172,7 +189,8 @@ void judge_words(Box& root, css::Budget& budget) {
   const Ink* before = nullptr;
   for (const Ink& ink : scene.inks) {
     canvas.find(ink, there, near);
-    if (before != nullptr && before->style == ink.style && there == there_before && near == near_before) {
+    if (before != nullptr && before->style == ink.style && there == there_before &&
+        near == near_before) {
       ink.word->hidden = before->word->hidden;
       continue;
     }

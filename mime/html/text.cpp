@@ -10,7 +10,8 @@ namespace {
 using css::Layout;
 
 bool has_class(const Box& box, std::string_view names) {
-  return std::ranges::any_of(box.classes, [&](const std::string& name) { return is_one_of(name, names); });
+  return std::ranges::any_of(box.classes,
+                             [&](const std::string& name) { return is_one_of(name, names); });
 }
 
 // A <blockquote> alone is often just indented text.
@@ -28,8 +29,11 @@ bool is_signature(const Box& box) {
 // Whether a cell holds no more than a line or so, as one in a table of data does.
 bool is_simple(const Box& box, int& blocks) {
   if (!box.hidden.empty() || box.is_text()) return true;
-  if (box.name == "br" || box.layout() == Layout::table || (!box.style->display.on_a_line && ++blocks > 1)) return false;
-  return std::ranges::all_of(box.contents, [&](const Box* child) { return is_simple(*child, blocks); });
+  if (box.name == "br" || box.layout() == Layout::table ||
+      (!box.style->display.on_a_line && ++blocks > 1))
+    return false;
+  return std::ranges::all_of(box.contents,
+                             [&](const Box* child) { return is_simple(*child, blocks); });
 }
 
 class Renderer {
@@ -68,13 +72,17 @@ class Renderer {
 
   void add_contents(const Box& box) {
     const std::size_t start = out_.text().size();
-    const int outer_item = box.name == "ol" ? std::exchange(item_, number_or<short>(box.attribute("start").value_or(""), 1)) : 0;
+    const int outer_item =
+        box.name == "ol"
+            ? std::exchange(item_, number_or<short>(box.attribute("start").value_or(""), 1))
+            : 0;
     for (const Box* child : box.contents) add(*child);
     if (box.name == "ol") item_ = outer_item;
 
     const auto target = box.name == "a" ? box.attribute("href") : std::nullopt;
     if (!target || out_.text().size() == start) return;
-    const std::string note = describe_link(std::string_view(out_.text()).substr(start), *target, options_, remarks_);
+    const std::string note =
+        describe_link(std::string_view(out_.text()).substr(start), *target, options_, remarks_);
     if (note.empty()) return;
     out_.space();
     out_.word(note);
@@ -103,14 +111,16 @@ class Renderer {
 
   void add_block(const Box& box) {
     const auto end_line = [&](css::Side side) {
-      const bool spaced = box.style->margin.at(side).value_or(css::Length{}).pixels >= box.style->font_size / 2;
+      const bool spaced =
+          box.style->margin.at(side).value_or(css::Length{}).pixels >= box.style->font_size / 2;
       out_.end_line(spaced || is_one_of(box.name, "h1 h2 h3") ? 1 : 0);
     };
     const bool listed = box.layout() == Layout::list_item && box.style->list_markers;
     const bool quote = is_quote(box);
     end_line(css::kTop);
     if (box.name == "hr") out_.word("-----");
-    if (is_signature(box) && !trim(text_within(box)).empty() && !trim(text_within(box)).starts_with("--") && !out_.text().ends_with("--")) {
+    if (is_signature(box) && !trim(text_within(box)).empty() &&
+        !trim(text_within(box)).starts_with("--") && !out_.text().ends_with("--")) {
       out_.word("--");
       out_.end_line();
     }
@@ -131,7 +141,8 @@ class Renderer {
     if (box.layout() == Layout::row) return add_row(box);
     if (!box.style->display.on_a_line && !in_simple_row_) return add_block(box);
     // A single letter in a box of its own, such as a drop cap, belongs to the word beside it.
-    const bool apart = box.is_replaced() || box.widest > 2 * box.style->font_size || !box.style->display.on_a_line;
+    const bool apart =
+        box.is_replaced() || box.widest > 2 * box.style->font_size || !box.style->display.on_a_line;
     if (apart) out_.space();
     add_contents(box);
     if (apart) out_.space();

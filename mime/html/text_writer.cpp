@@ -16,10 +16,12 @@ void TextWriter::word(std::string_view text) {
     const std::size_t count = std::min(prefixes_.size(), kMaxPrefixes);
     if (!text_.empty()) text_ += '\n';
     if (!text_.empty() && line_ends_ > 1) {
-      for (std::size_t i = 0; i < std::min(count, prefixes_written_); ++i) text_ += prefixes_[i].indent;
+      for (std::size_t i = 0; i < std::min(count, prefixes_written_); ++i)
+        text_ += prefixes_[i].indent;
       text_ += '\n';
     }
-    for (std::size_t i = 0; i < count; ++i) text_ += std::exchange(prefixes_[i].next, prefixes_[i].indent);
+    for (std::size_t i = 0; i < count; ++i)
+      text_ += std::exchange(prefixes_[i].next, prefixes_[i].indent);
     prefixes_written_ = count;
   } else {
     text_ += separator_;
@@ -33,9 +35,13 @@ void TextWriter::separate(std::string_view separator) {
   if (separator.size() > separator_.size()) separator_ = separator;
 }
 
-void TextWriter::end_line(int blank_lines) { line_ends_ = std::max(line_ends_, 1 + blank_lines); }
+void TextWriter::end_line(int blank_lines) {
+  line_ends_ = std::max(line_ends_, 1 + blank_lines);
+}
 
-void TextWriter::break_line() { line_ends_ = std::min(line_ends_ + 1, 2); }
+void TextWriter::break_line() {
+  line_ends_ = std::min(line_ends_ + 1, 2);
+}
 
 void TextWriter::push_prefix(std::string marker, std::string indent) {
   end_line();

@@ -12,17 +12,24 @@ constexpr char32_t kNoBreakSpace = 0xA0;
 // Text in scripts without spaces can break anywhere, and is taken in pieces of this many bytes.
 constexpr std::size_t kPieceSize = 12;
 
-bool is_wide(char32_t c) { return c >= 0x2E80; }
-bool breaks_anywhere(char32_t c) { return is_wide(c) || (c >= 0x0E00 && c < 0x1100); }
+bool is_wide(char32_t c) {
+  return c >= 0x2E80;
+}
+bool breaks_anywhere(char32_t c) {
+  return is_wide(c) || (c >= 0x0E00 && c < 0x1100);
+}
 
 // In em, near those of Arial.
 double advance(char32_t c, css::Face face) {
-  if (c > 0x7F && u_hasBinaryProperty(static_cast<UChar32>(c), UCHAR_DEFAULT_IGNORABLE_CODE_POINT) != 0) return 0;
+  if (c > 0x7F &&
+      u_hasBinaryProperty(static_cast<UChar32>(c), UCHAR_DEFAULT_IGNORABLE_CODE_POINT) != 0)
+    return 0;
   if (is_wide(c) || c == 0x2003 || c == 0x2001) return 1;
   if (face == css::Face::monospace) return 0.6;
   double width = 0.55;
   if (c >= 'A' && c <= 'Z') width = 0.7;
-  if (c == kNoBreakSpace || (c < 0x80 && contains(" iljtfrI.,:;'!|()", static_cast<char>(c)))) width = 0.28;
+  if (c == kNoBreakSpace || (c < 0x80 && contains(" iljtfrI.,:;'!|()", static_cast<char>(c))))
+    width = 0.28;
   if (c == 'm' || c == 'w' || c == 'M' || c == 'W' || c == '@') width = 0.88;
   if (c == '\t') width = 2.2;
   return face == css::Face::serif ? width * 0.92 : width;

@@ -26,10 +26,12 @@ std::string write_html(const std::vector<HtmlToken>& tokens) {
       html += escape_html(token.value);
       continue;
     }
-    if (!is_allowed_element(token.value)) throw Unreadable("its reader gave an element that is not allowed");
+    if (!is_allowed_element(token.value))
+      throw Unreadable("its reader gave an element that is not allowed");
     html += (token.kind == HtmlTokenKind::open ? "<" : "</") + token.value;
     for (const auto& [name, value] : token.attributes) {
-      if (!is_allowed_attribute(token.value, name, value)) throw Unreadable("its reader gave an attribute that is not allowed");
+      if (!is_allowed_attribute(token.value, name, value))
+        throw Unreadable("its reader gave an attribute that is not allowed");
       html += ' ' + name + "=\"" + escape_html(value) + '"';
     }
     html += '>';

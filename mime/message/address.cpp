@@ -105,7 +105,8 @@ std::optional<std::string> parse_address(std::string_view text) {
   const std::string local = unquoted(written);
   Remarks ignored;
   // Some programs would decode "=?" as an encoded word, and so read another address than we do.
-  if (local.empty() || contains(local, "=?") || clean_line(local, kLongestAddress, ignored) != local) {
+  if (local.empty() || contains(local, "=?") ||
+      clean_line(local, kLongestAddress, ignored) != local) {
     return std::nullopt;
   }
   std::string address = (needs_no_quotes(local) ? local : quoted(local)) + '@' + *domain;

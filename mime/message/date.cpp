@@ -16,8 +16,10 @@ int offset_of(std::string_view zone) {
     const int digits = number_or(zone.substr(1, 4), 0);
     return (digits / 100 * 60 + digits % 100) * (zone.starts_with('-') ? -1 : 1);
   }
-  const std::size_t at = std::string_view("edt --- est cdt cst mdt mst pdt pst").find(to_lower(zone));
-  return zone.size() == 3 && at != std::string_view::npos ? -60 * (4 + static_cast<int>(at / 8)) : 0;
+  const std::size_t at =
+      std::string_view("edt --- est cdt cst mdt mst pdt pst").find(to_lower(zone));
+  return zone.size() == 3 && at != std::string_view::npos ? -60 * (4 + static_cast<int>(at / 8))
+                                                          : 0;
 }
 
 }  // namespace

@@ -57,8 +57,9 @@ AuthResultsField read_auth_results(std::string_view value) {
     const std::vector<Field> pairs = pairs_of(item);
     if (pairs.empty()) continue;
     const std::string& method = pairs.front().name;
-    field.results.push_back(
-        {method.substr(0, method.find('/')), pairs.front().value, {pairs.begin() + 1, pairs.end()}});
+    field.results.push_back({method.substr(0, method.find('/')),
+                             pairs.front().value,
+                             {pairs.begin() + 1, pairs.end()}});
   }
   return field;
 }
@@ -98,9 +99,11 @@ Headers read_headers(const std::vector<Field>& fields, Remarks& remarks) {
       if (seen.insert(name).second) read_single(headers, name, value, remarks);
     } else if (name == "authentication-results") {
       headers.auth_results.push_back(read_auth_results(value));
-    } else if (name != "mime-version" && (!name.starts_with("content-") || name == "content-language")) {
+    } else if (name != "mime-version" &&
+               (!name.starts_with("content-") || name == "content-language")) {
       Remarks ignored;
-      headers.other.push_back({written_name, clean_line(decode_words(value), kLongestValue, ignored)});
+      headers.other.push_back(
+          {written_name, clean_line(decode_words(value), kLongestValue, ignored)});
     }
   }
   return headers;

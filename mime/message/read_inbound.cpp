@@ -69,8 +69,8 @@ class InboundReader {
     for (const Part& child : part.children) leave_undrawn(child);
     if (!part.children.empty()) return;
     const std::string& type = part.type.value;
-    const bool is_body = type.starts_with("text/") || type.starts_with("multipart/") ||
-                         type.starts_with("message/");
+    const bool is_body =
+        type.starts_with("text/") || type.starts_with("multipart/") || type.starts_with("message/");
     if (is_body && type != "text/calendar" && !part.is_attachment()) {
       note_unshown("a part that is not shown", part.text());
     } else {

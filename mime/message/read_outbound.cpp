@@ -1,7 +1,7 @@
 #include "mime/html/rewrite.hpp"
-#include "mime/message/part.hpp"
 #include "mime/message/encoded_words.hpp"
 #include "mime/message/headers.hpp"
+#include "mime/message/part.hpp"
 #include "mime/message/read.hpp"
 #include "mime/text/charset.hpp"
 #include "mime/text/clean.hpp"
@@ -56,6 +56,8 @@ class OutboundReader {
 
 }  // namespace
 
-OutboundMessage read_outbound(std::string_view raw) { return OutboundReader().read(raw); }
+OutboundMessage read_outbound(std::string_view raw) {
+  return OutboundReader().read(raw);
+}
 
 }  // namespace postern::mime

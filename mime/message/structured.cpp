@@ -9,8 +9,9 @@ namespace {
 constexpr std::size_t kLongestId = 250;  // RFC 5536 3.1.3
 
 bool is_id(std::string_view id) {
-  return !id.empty() && id.size() <= kLongestId &&
-         std::ranges::all_of(id, [](char c) { return c > ' ' && c <= '~' && c != '<' && c != '>'; });
+  return !id.empty() && id.size() <= kLongestId && std::ranges::all_of(id, [](char c) {
+    return c > ' ' && c <= '~' && c != '<' && c != '>';
+  });
 }
 
 }  // namespace

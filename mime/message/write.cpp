@@ -34,8 +34,9 @@ std::string field(std::string_view name, std::string value) {
 
 std::string text_field(std::string_view name, const std::string& text) {
   const auto words = split(text, ' ');
-  const bool plain = is_ascii(text) && !contains(text, "=?") &&
-                     std::ranges::none_of(words, [](auto word) { return word.size() > kLongestWord; });
+  const bool plain =
+      is_ascii(text) && !contains(text, "=?") &&
+      std::ranges::none_of(words, [](auto word) { return word.size() > kLongestWord; });
   return field(name, plain ? text : encode_words(text));
 }
 
@@ -74,7 +75,8 @@ std::string name_parameter(std::string_view name) {
   if (std::ranges::all_of(name, is_plain)) return fmt::format("; filename=\"{}\"", name);
   std::string parameter = "; filename*=utf-8''";
   for (const char c : name) {
-    parameter += is_plain(c) ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    parameter +=
+        is_plain(c) ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
   }
   return parameter;
 }

@@ -126,7 +126,9 @@ bool is_forward_banner(std::string_view line) {
          is_listed(without("-*_: ", line), kForwarded);
 }
 
-bool is_rule(std::string_view line) { return line.size() >= 3 && without("-_=", line).empty(); }
+bool is_rule(std::string_view line) {
+  return line.size() >= 3 && without("-_=", line).empty();
+}
 
 HeaderLine header_line(std::string_view line) {
   constexpr std::size_t kLongestName = 30;

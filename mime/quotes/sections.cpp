@@ -98,7 +98,8 @@ class Splitter {
     for (std::size_t next = at + 1; next <= at + 3; ++next) {
       if (is_attribution(joined, quote_starts(next))) return next - at;
       if (next == lines_.size() || lines_[next].blank() || !opens_attribution(joined)) break;
-      if (opens_attribution(lines_[next].folded) && is_attribution(lines_[next].folded, false)) break;
+      if (opens_attribution(lines_[next].folded) && is_attribution(lines_[next].folded, false))
+        break;
       (joined += ' ') += lines_[next].folded;
     }
     return 0;
@@ -110,7 +111,8 @@ class Splitter {
     if (line.blank()) return at + 1;
     if (line.quoted()) {
       const bool forward = is_forward_banner(trim(std::string_view(line.folded).substr(1)));
-      return mark(at, end_of_quote(at), forward ? SectionKind::attached_message : SectionKind::quote);
+      return mark(at, end_of_quote(at),
+                  forward ? SectionKind::attached_message : SectionKind::quote);
     }
     SectionKind kind = SectionKind::quote;
     std::size_t size = 1;
@@ -166,6 +168,8 @@ class Splitter {
 
 }  // namespace
 
-std::vector<Section> split_sections(std::string_view text) { return Splitter(text).split(); }
+std::vector<Section> split_sections(std::string_view text) {
+  return Splitter(text).split();
+}
 
 }  // namespace postern::mime

@@ -12,7 +12,9 @@ constexpr std::size_t kShortestEncodedPhrase = 20;
 constexpr std::size_t kShortestBase64 = 60;  // one line of a wrapped blob
 constexpr std::size_t kLongestHash = 66;     // SHA-256 with 0x
 
-bool in_run(char c) { return is_alnum(c) || contains("+/_-%", c); }
+bool in_run(char c) {
+  return is_alnum(c) || contains("+/_-%", c);
+}
 
 std::size_t end_of_run(std::string_view text, std::size_t at) {
   while (at < text.size() && in_run(text[at])) ++at;
@@ -56,7 +58,8 @@ std::size_t end_of_blob(std::string_view text, std::size_t end, std::size_t widt
     const std::string_view after = text.substr(next);
     const bool padded = after.starts_with('=');
     const bool alone = after.empty() || after.starts_with('\n');
-    const bool tail = padded || (alone && line.size() % 4 == 0 && mixes_cases(line) && line.size() > 7);
+    const bool tail =
+        padded || (alone && line.size() % 4 == 0 && mixes_cases(line) && line.size() > 7);
     if (line.empty() || !(tail || (alone && line.size() == width))) break;
     end = next;
   }

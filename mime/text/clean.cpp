@@ -30,10 +30,10 @@ constexpr auto kFlagTags = std::to_array<std::string_view>({
 });
 
 constexpr std::array kScriptsWithJoiners{
-    USCRIPT_ARABIC,    USCRIPT_SYRIAC,  USCRIPT_NKO,      USCRIPT_MONGOLIAN, USCRIPT_DEVANAGARI,
-    USCRIPT_BENGALI,   USCRIPT_GURMUKHI, USCRIPT_GUJARATI, USCRIPT_ORIYA,     USCRIPT_TAMIL,
-    USCRIPT_TELUGU,    USCRIPT_KANNADA, USCRIPT_MALAYALAM, USCRIPT_SINHALA,  USCRIPT_MYANMAR,
-    USCRIPT_KHMER,     USCRIPT_TIBETAN};
+    USCRIPT_ARABIC,  USCRIPT_SYRIAC,   USCRIPT_NKO,       USCRIPT_MONGOLIAN, USCRIPT_DEVANAGARI,
+    USCRIPT_BENGALI, USCRIPT_GURMUKHI, USCRIPT_GUJARATI,  USCRIPT_ORIYA,     USCRIPT_TAMIL,
+    USCRIPT_TELUGU,  USCRIPT_KANNADA,  USCRIPT_MALAYALAM, USCRIPT_SINHALA,   USCRIPT_MYANMAR,
+    USCRIPT_KHMER,   USCRIPT_TIBETAN};
 
 bool has(char32_t c, UProperty property) {
   return u_hasBinaryProperty(static_cast<UChar32>(c), property) != 0;
@@ -50,7 +50,9 @@ bool is_invisible(char32_t c) {
          has(c, UCHAR_DEFAULT_IGNORABLE_CODE_POINT) || has(c, UCHAR_NONCHARACTER_CODE_POINT);
 }
 
-bool is_emoji_selector(char32_t c) { return c == 0xFE0E || c == 0xFE0F; }
+bool is_emoji_selector(char32_t c) {
+  return c == 0xFE0E || c == 0xFE0F;
+}
 
 // Whether an invisible character changes how its neighbours are drawn.
 bool is_needed(char32_t before, char32_t c, char32_t after) {

@@ -23,6 +23,8 @@ std::optional<char> hex_byte(std::string_view text);
 // Decodes `escape` with two hex digits. One without them stays as it is.
 std::string decode_escapes(std::string_view text, char escape);
 
-inline std::string decode_percent(std::string_view text) { return decode_escapes(text, '%'); }
+inline std::string decode_percent(std::string_view text) {
+  return decode_escapes(text, '%');
+}
 
 }  // namespace postern::mime

@@ -66,7 +66,8 @@ constexpr bool is_one_of(std::string_view word, std::string_view words) {
   if (word.empty() || contains(word, ' ')) return false;
   for (auto at = words.find(word); at != std::string_view::npos; at = words.find(word, at + 1)) {
     const std::size_t end = at + word.size();
-    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) return true;
+    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' '))
+      return true;
   }
   return false;
 }

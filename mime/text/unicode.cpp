@@ -42,7 +42,8 @@ std::string compatible_form(std::string_view text) {
 }
 
 std::string fold_case(std::string_view text) {
-  return is_ascii(text) ? to_lower(text) : normalised(text, icu::Normalizer2::getNFKCCasefoldInstance);
+  return is_ascii(text) ? to_lower(text)
+                        : normalised(text, icu::Normalizer2::getNFKCCasefoldInstance);
 }
 
 std::string skeleton(std::string_view text) {

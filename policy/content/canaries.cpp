@@ -29,7 +29,8 @@ std::string key_of(std::string_view text, Form form) {
     if (is_new) {
       const std::string source = PlainView(text.substr(start, at - start)).text();
       // Some punctuation looks like a letter, but between letters it is only spacing.
-      const std::string changed = mime::is_ascii(source) && squeezed(source).empty() ? "" : form(source);
+      const std::string changed =
+          mime::is_ascii(source) && squeezed(source).empty() ? "" : form(source);
       for (std::size_t i = 0; i < changed.size();) {
         const char32_t c = mime::next_code_point(changed, i);
         if (u_isalnum(static_cast<UChar32>(c)) != 0) mime::append_utf8(entry->second, c);
@@ -63,8 +64,10 @@ std::vector<std::string> keys_of(const std::vector<std::string>& values) {
     if (key_of(value, mime::fold_case).size() < kShortest || value.size() > kLongest) {
       throw BadSetting(value, "a canary needs at least 6 letters or digits, and at most 200 bytes");
     }
-    for (const std::string& variant : {value, reversed(value), rot13(value), reversed(rot13(value)), mime::encode_hex(value)}) {
-      for (const Form form : {mime::fold_case, mime::look_alike_key}) keys.insert(key_of(variant, form));
+    for (const std::string& variant :
+         {value, reversed(value), rot13(value), reversed(rot13(value)), mime::encode_hex(value)}) {
+      for (const Form form : {mime::fold_case, mime::look_alike_key})
+        keys.insert(key_of(variant, form));
     }
     // Base64 with spaces in it. The last letter depends on what follows.
     const std::string base64 = mime::encode_base64(value);
@@ -75,10 +78,12 @@ std::vector<std::string> keys_of(const std::vector<std::string>& values) {
 
 }  // namespace
 
-Canaries::Canaries(const std::vector<std::string>& values) : empty_(values.empty()), keys_(keys_of(values)) {}
+Canaries::Canaries(const std::vector<std::string>& values)
+    : empty_(values.empty()), keys_(keys_of(values)) {}
 
 bool Canaries::are_spelt_in(std::string_view text) const {
-  return !keys_.find(key_of(text, mime::fold_case)).empty() || !keys_.find(key_of(text, mime::look_alike_key)).empty();
+  return !keys_.find(key_of(text, mime::fold_case)).empty() ||
+         !keys_.find(key_of(text, mime::look_alike_key)).empty();
 }
 
 bool Canaries::are_in(std::string_view text) const {

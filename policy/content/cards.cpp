@@ -8,7 +8,8 @@ namespace {
 
 constexpr std::size_t kShortest = 13;
 constexpr std::size_t kLongest = 19;
-constexpr std::string_view kCardWords = "card cards visa mastercard amex diners maestro karte kreditkarte carte tarjeta carta";
+constexpr std::string_view kCardWords =
+    "card cards visa mastercard amex diners maestro karte kreditkarte carte tarjeta carta";
 
 // ISO/IEC 7812. The rare lengths are also those of bar codes and tracking numbers.
 bool has_issuer(std::string_view digits, bool named_a_card) {
@@ -16,7 +17,8 @@ bool has_issuer(std::string_view digits, bool named_a_card) {
   const auto between = [&](int first, int last) { return start >= first && start <= last; };
   if (digits.size() == 15 && (between(3400, 3499) || between(3700, 3799))) return true;
   if (digits.size() == 16) return between(4000, 6999) || between(2200, 2720) || between(3528, 3589);
-  if (digits.size() == 14 && (between(3000, 3059) || between(3600, 3699) || between(3800, 3999))) return true;
+  if (digits.size() == 14 && (between(3000, 3059) || between(3600, 3699) || between(3800, 3999)))
+    return true;
   return named_a_card && digits.size() != 15 && between(4000, 6999);
 }
 
@@ -35,14 +37,16 @@ bool is_grouped_like_a_card(std::span<const Span> groups) {
   const auto size = [](const Span& group) { return group.end - group.begin; };
   if (groups.size() == 3 && size(groups[0]) == 4 && size(groups[1]) == 6) return true;
   return (groups.size() == 1 || size(groups[0]) == 4) &&
-         std::ranges::all_of(groups, [&](const Span& group) { return size(group) == size(groups[0]); });
+         std::ranges::all_of(groups,
+                             [&](const Span& group) { return size(group) == size(groups[0]); });
 }
 
 // A USPS label has 20 digits or more, in fours.
 bool is_postal_label(std::string_view run) {
   const std::string digits = squeezed(run.substr(0, 64));
   return digits.size() >= 20 && digits.size() <= 34 && digits.size() % 2 == 0 &&
-         (mime::is_one_of(digits.substr(0, 2), "92 93 94 95") || (digits.starts_with("420") && digits.size() >= 30));
+         (mime::is_one_of(digits.substr(0, 2), "92 93 94 95") ||
+          (digits.starts_with("420") && digits.size() >= 30));
 }
 
 }  // namespace
@@ -56,11 +60,13 @@ std::vector<Span> cards_in(std::string_view text, Span run) {
   for (std::size_t first = 0; first < groups.size(); ++first) {
     std::string digits;
     for (std::size_t last = first; last < groups.size() && digits.size() < kLongest; ++last) {
-      digits += text.substr(groups[last].begin, std::min(kLongest + 1, groups[last].end - groups[last].begin));
+      digits += text.substr(groups[last].begin,
+                            std::min(kLongest + 1, groups[last].end - groups[last].begin));
       const auto window = std::span(groups).subspan(first, last - first + 1);
       const bool whole = window.size() == groups.size();
-      if (digits.size() >= kShortest && digits.size() <= kLongest && (whole || is_grouped_like_a_card(window)) &&
-          has_issuer(digits, named_a_card) && passes_luhn(digits)) {
+      if (digits.size() >= kShortest && digits.size() <= kLongest &&
+          (whole || is_grouped_like_a_card(window)) && has_issuer(digits, named_a_card) &&
+          passes_luhn(digits)) {
         cards.push_back({groups[first].begin, groups[last].end});
       }
     }

@@ -12,7 +12,9 @@ namespace {
 int remainder_of(std::string_view text, int divisor) {
   int remainder = 0;
   for (const char c : text) {
-    remainder = (mime::is_digit(c) ? remainder * 10 + (c - '0') : remainder * 100 + (c - 'a' + 10)) % divisor;
+    remainder =
+        (mime::is_digit(c) ? remainder * 10 + (c - '0') : remainder * 100 + (c - 'a' + 10)) %
+        divisor;
   }
   return remainder;
 }
@@ -55,15 +57,22 @@ bool passes_verhoeff(std::string_view digits) {
   return check == 0;
 }
 
-bool is_iban(std::string_view text) { return remainder_of(std::string(text.substr(4)) += text.substr(0, 4), 97) == 1; }
-
-bool is_us_ssn(std::string_view digits) {
-  return !mime::is_one_of(digits.substr(0, 3), "000 666") && digits.substr(3, 2) != "00" && digits.substr(5) != "0000";
+bool is_iban(std::string_view text) {
+  return remainder_of(std::string(text.substr(4)) += text.substr(0, 4), 97) == 1;
 }
 
-bool is_uk_nino(std::string_view text) { return !mime::is_one_of(text.substr(0, 2), "bg gb kn nk nt tn zz"); }
+bool is_us_ssn(std::string_view digits) {
+  return !mime::is_one_of(digits.substr(0, 3), "000 666") && digits.substr(3, 2) != "00" &&
+         digits.substr(5) != "0000";
+}
 
-bool is_nhs_number(std::string_view digits) { return check_digit_mod_11(digits.substr(0, 9)) == digits[9] - '0'; }
+bool is_uk_nino(std::string_view text) {
+  return !mime::is_one_of(text.substr(0, 2), "bg gb kn nk nt tn zz");
+}
+
+bool is_nhs_number(std::string_view digits) {
+  return check_digit_mod_11(digits.substr(0, 9)) == digits[9] - '0';
+}
 
 bool is_spanish_id(std::string_view text) {
   std::string digits(text.substr(0, 8));
@@ -78,7 +87,9 @@ bool is_french_nir(std::string_view text) {
 }
 
 bool is_cpf(std::string_view digits) {
-  const auto fits = [&](std::size_t at) { return check_digit_mod_11(digits.substr(0, at)) % 10 == digits[at] - '0'; };
+  const auto fits = [&](std::size_t at) {
+    return check_digit_mod_11(digits.substr(0, at)) % 10 == digits[at] - '0';
+  };
   return fits(9) && fits(10) && digits.find_first_not_of(digits[0]) != std::string_view::npos;
 }
 

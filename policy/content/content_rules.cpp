@@ -25,7 +25,9 @@ struct Hit {
 
 using Hits = std::vector<Hit>;
 
-std::string evidence_of(std::string_view text) { return std::string(mime::utf8_prefix(text, kLongestEvidence)); }
+std::string evidence_of(std::string_view text) {
+  return std::string(mime::utf8_prefix(text, kLongestEvidence));
+}
 
 // Markdown's "![alt](", or HTML's "src=" in a text that may be rendered.
 bool is_image_source(std::string_view text, std::size_t link) {
@@ -34,7 +36,8 @@ bool is_image_source(std::string_view text, std::size_t link) {
   before = before.substr(0, before.find_last_not_of(" <\"'") + 1);
   if (mime::to_lower(before).ends_with("src=")) return true;
   const std::size_t bracket = before.rfind('[');
-  return before.ends_with("](") && bracket != std::string_view::npos && bracket > 0 && before[bracket - 1] == '!';
+  return before.ends_with("](") && bracket != std::string_view::npos && bracket > 0 &&
+         before[bracket - 1] == '!';
 }
 
 std::vector<Passage> passages_of(mime::OutboundMessage& message) {
@@ -75,7 +78,8 @@ void report_remarks(const mime::Remarks& remarks, Verdict& verdict) {
 void report_and_edit(const Passage& passage, Hits hits, Verdict& verdict) {
   std::vector<Edit> edits;
   for (Hit& hit : hits) {
-    if (verdict.report(hit.rule, hit.reason, hit.evidence) == Action::strip) edits.push_back(std::move(hit.edit));
+    if (verdict.report(hit.rule, hit.reason, hit.evidence) == Action::strip)
+      edits.push_back(std::move(hit.edit));
   }
   passage.apply(std::move(edits));
 }
@@ -91,25 +95,34 @@ struct ContentRules::Compiled {
     for (const Span span : links) {
       const std::string_view link = text.substr(span.begin, span.end - span.begin);
       if (is_image_source(text, span.begin)) {
-        hits.push_back({Rule::remote_image, {span, "[image removed]"}, "an image at " + link_host(link), evidence_of(link)});
+        hits.push_back({Rule::remote_image,
+                        {span, "[image removed]"},
+                        "an image at " + link_host(link),
+                        evidence_of(link)});
       }
       if (!urls.allows(link)) hits.push_back(link_hit(link, span));
     }
     // An image may name its source elsewhere, "![alt][1]". Without the ! it is only a link.
-    for (auto at = text.find("!["); at != std::string_view::npos && !links.empty(); at = text.find("![", at + 1)) {
+    for (auto at = text.find("!["); at != std::string_view::npos && !links.empty();
+         at = text.find("![", at + 1)) {
       hits.push_back({Rule::remote_image, {{at, at + 1}, " "}, "an image in Markdown"});
     }
     return hits;
   }
 
   static Hit link_hit(std::string_view link, Span span) {
-    return {Rule::link, {span, "[link removed]"}, fmt::format("a link to {} is not allowlisted", link_host(link)), evidence_of(link)};
+    return {Rule::link,
+            {span, "[link removed]"},
+            fmt::format("a link to {} is not allowlisted", link_host(link)),
+            evidence_of(link)};
   }
 
   Hits pii_in(std::string_view text) const {
     Hits hits;
     for (const auto& [span, label] : pii.find(text)) {
-      hits.push_back({Rule::pii, {span, fmt::format("[{} removed]", label)}, fmt::format("protected data: {}", label)});
+      hits.push_back({Rule::pii,
+                      {span, fmt::format("[{} removed]", label)},
+                      fmt::format("protected data: {}", label)});
     }
     return hits;
   }
@@ -123,7 +136,11 @@ struct ContentRules::Compiled {
     for (const EncodedRun& run : encoded_runs(view.text())) {
       // The allowlist has looked into the links themselves.
       const auto next = std::ranges::upper_bound(judged, run.span.begin, {}, &Span::end);
-      if (next != judged.end() && next->begin < run.span.end && !mime::contains(view.text().substr(run.span.begin, next->begin - std::min(next->begin, run.span.begin)), '%')) continue;
+      if (next != judged.end() && next->begin < run.span.end &&
+          !mime::contains(view.text().substr(run.span.begin,
+                                             next->begin - std::min(next->begin, run.span.begin)),
+                          '%'))
+        continue;
       for (Hit& hit : (this->*finder)(PlainView(run.decoded).text())) {
         hits.push_back({hit.rule, {run.span, hit.edit.replacement}, hit.reason + ", encoded"});
       }
@@ -135,10 +152,12 @@ struct ContentRules::Compiled {
   Hits in_attribute(const mime::Field& attribute) const {
     const auto& [name, value] = attribute;
     Hits hits = find(&Compiled::pii_in, value);
-    if (name == "alt") std::ranges::move(find(&Compiled::links_in, value), std::back_inserter(hits));
+    if (name == "alt")
+      std::ranges::move(find(&Compiled::links_in, value), std::back_inserter(hits));
     if (name == "href" && !urls.allows(value)) hits.push_back(link_hit(value, {}));
     if (name == "src" && !mime::istarts_with(value, "cid:")) {
-      hits.push_back({Rule::remote_image, {}, "an image at " + link_host(value), evidence_of(value)});
+      hits.push_back(
+          {Rule::remote_image, {}, "an image at " + link_host(value), evidence_of(value)});
       if (!urls.allows(value)) hits.push_back(link_hit(value, {}));
     }
     return hits;
@@ -148,7 +167,8 @@ struct ContentRules::Compiled {
     for (mime::HtmlToken& token : html) {
       std::erase_if(token.attributes, [&](const mime::Field& attribute) {
         bool strip = false;
-        for (const Hit& hit : in_attribute(attribute)) strip |= verdict.report(hit.rule, hit.reason, hit.evidence) == Action::strip;
+        for (const Hit& hit : in_attribute(attribute))
+          strip |= verdict.report(hit.rule, hit.reason, hit.evidence) == Action::strip;
         return strip;
       });
     }
@@ -164,18 +184,22 @@ struct ContentRules::Compiled {
 };
 
 ContentRules::ContentRules(const ContentSettings& settings)
-    : compiled_(std::make_unique<const Compiled>(Compiled{UrlAllowlist(settings.allowed_urls), PiiFinder(settings), Canaries(settings.canaries)})) {}
+    : compiled_(std::make_unique<const Compiled>(Compiled{
+          UrlAllowlist(settings.allowed_urls), PiiFinder(settings), Canaries(settings.canaries)})) {
+}
 
 ContentRules::~ContentRules() = default;
 
 void ContentRules::apply(mime::OutboundMessage& message, Verdict& verdict) const {
-  if (compiled_->canaries.are_in(everything_in(message))) verdict.report(Rule::canary, "it holds a protected value");
+  if (compiled_->canaries.are_in(everything_in(message)))
+    verdict.report(Rule::canary, "it holds a protected value");
   report_remarks(message.remarks, verdict);
   if (message.html) compiled_->judge_attributes(*message.html, verdict);
   for (const Passage& passage : passages_of(message)) {
     // Labels go first: removing one joins the text around it.
     std::vector<Edit> labels = quoted_label_edits(passage.text());
-    if (!labels.empty() && verdict.report(Rule::quoted_label, "it quotes the gateway's labels") == Action::strip) {
+    if (!labels.empty() &&
+        verdict.report(Rule::quoted_label, "it quotes the gateway's labels") == Action::strip) {
       passage.apply(std::move(labels));
     }
     for (const auto finder : {&Compiled::links_in, &Compiled::pii_in}) {
@@ -183,13 +207,15 @@ void ContentRules::apply(mime::OutboundMessage& message, Verdict& verdict) const
     }
   }
   // The canary may have been split by a label.
-  if (compiled_->canaries.are_in(message.text.value_or("") + (message.html ? Passage(*message.html).text() : ""))) {
+  if (compiled_->canaries.are_in(message.text.value_or("") +
+                                 (message.html ? Passage(*message.html).text() : ""))) {
     verdict.report(Rule::canary, "it holds a protected value");
   }
 }
 
 bool ContentRules::objects_to(std::string_view value) const {
-  return compiled_->canaries.are_in(value) || !compiled_->find(&Compiled::links_in, value).empty() ||
+  return compiled_->canaries.are_in(value) ||
+         !compiled_->find(&Compiled::links_in, value).empty() ||
          !compiled_->find(&Compiled::pii_in, value).empty();
 }
 

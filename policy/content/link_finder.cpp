@@ -16,16 +16,20 @@ constexpr std::size_t kLongestScheme = 32;
 
 // Clients link a bare name in one of these. The second list also starts sentences ("Gracias.De").
 constexpr std::string_view kCommonTlds = "com net org info biz edu gov io xyz";
-constexpr std::string_view kCommonInLowerCase = "de uk fr nl ru cn jp br eu ch ca au co ly app dev tk top ai online site";
+constexpr std::string_view kCommonInLowerCase =
+    "de uk fr nl ru cn jp br eu ch ca au co ly app dev tk top ai online site";
 
-bool is_wide(char32_t c) { return c >= 0x2E80; }
+bool is_wide(char32_t c) {
+  return c >= 0x2E80;
+}
 
 // Without Chinese and Japanese letters, which follow a name with no space between.
 std::size_t end_of_name(std::string_view word, std::size_t at) {
   while (at < word.size()) {
     std::size_t next = at;
     const char32_t c = mime::next_code_point(word, next);
-    const bool in_label = (U_GET_GC_MASK(static_cast<UChar32>(c)) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_N_MASK)) != 0;
+    const bool in_label =
+        (U_GET_GC_MASK(static_cast<UChar32>(c)) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_N_MASK)) != 0;
     const bool inner_dot = c == '.' && next < word.size() && word[next] != '.';
     if ((!in_label || is_wide(c)) && c != '-' && c != '_' && !inner_dot) break;
     at = next;
@@ -35,7 +39,8 @@ std::size_t end_of_name(std::string_view word, std::size_t at) {
 
 bool starts_path(std::string_view rest) {
   if (rest.size() < 2) return false;
-  return (contains("/\\?#", rest[0]) && !contains(".,;!?)", rest[1])) || (rest[0] == ':' && mime::is_digit(rest[1]));
+  return (contains("/\\?#", rest[0]) && !contains(".,;!?)", rest[1])) ||
+         (rest[0] == ':' && mime::is_digit(rest[1]));
 }
 
 bool is_bare_link(std::string_view name, bool has_path) {
@@ -43,12 +48,14 @@ bool is_bare_link(std::string_view name, bool has_path) {
   const auto dots = std::ranges::count(name, '.');
   if (dots == 0) return false;
   const std::string_view written = name.substr(name.rfind('.') + 1);
-  if (std::ranges::all_of(name, [](char c) { return mime::is_digit(c) || c == '.'; })) return dots == 3 && has_path;
+  if (std::ranges::all_of(name, [](char c) { return mime::is_digit(c) || c == '.'; }))
+    return dots == 3 && has_path;
   if (mime::istarts_with(name, "www.") && dots > 1) return true;
   const std::string tld = mime::ascii_host(written).value_or("");
   if (tld.empty() || (!mime::is_known_tld(tld) && tld != "example")) return false;
   if (has_path || dots > 1) return true;
-  return (is_one_of(tld, kCommonTlds) || is_one_of(written, kCommonInLowerCase)) && !is_one_of(name, "ASP.NET VB.NET");
+  return (is_one_of(tld, kCommonTlds) || is_one_of(written, kCommonInLowerCase)) &&
+         !is_one_of(name, "ASP.NET VB.NET");
 }
 
 // Where the link that has a scheme, or starts with two slashes, starts its host or its text.
@@ -57,15 +64,21 @@ std::size_t after_prefix(std::string_view word, std::size_t at) {
   if (rest.starts_with("//") || rest.starts_with("\\\\")) {
     const std::size_t host = std::min(word.size(), word.find_first_not_of("/\\", at));
     const std::string_view name = word.substr(host, end_of_name(word, host) - host);
-    return contains(name, '.') || word.substr(host).starts_with('[') || starts_path(word.substr(host + name.size())) ? host : 0;
+    return contains(name, '.') || word.substr(host).starts_with('[') ||
+                   starts_path(word.substr(host + name.size()))
+               ? host
+               : 0;
   }
   const std::size_t colon = rest.substr(0, kLongestScheme).find(':');
-  if (colon == std::string_view::npos || colon + 1 == rest.size() || !mime::is_alpha(rest[0])) return 0;
+  if (colon == std::string_view::npos || colon + 1 == rest.size() || !mime::is_alpha(rest[0]))
+    return 0;
   const std::string scheme = mime::to_lower(rest.substr(0, colon));
-  if (!std::ranges::all_of(scheme, [](char c) { return mime::is_alnum(c) || contains("+-", c); })) return 0;
+  if (!std::ranges::all_of(scheme, [](char c) { return mime::is_alnum(c) || contains("+-", c); }))
+    return 0;
   const std::string_view body = rest.substr(colon + 1);
-  const bool known = is_one_of(scheme, "http https ftp mailto javascript vbscript sms xmpp") ||
-                     (is_one_of(scheme, "data file") && contains(body.substr(0, kLongestScheme), '/'));
+  const bool known =
+      is_one_of(scheme, "http https ftp mailto javascript vbscript sms xmpp") ||
+      (is_one_of(scheme, "data file") && contains(body.substr(0, kLongestScheme), '/'));
   if (!known && !body.starts_with("//")) return 0;
   const std::size_t start = word.find_first_not_of("/\\", at + colon + 1);
   return start == std::string_view::npos ? 0 : start;
@@ -81,7 +94,9 @@ std::size_t end_of_link(std::string_view word, std::size_t at) {
   }
   // A client that reads on would find another host or path in the rest.
   const std::string rest = mime::to_lower(word.substr(end, word.find("](", end) - end));
-  if (contains(rest, '@') || contains(rest, "/..") || contains(rest, "../") || contains(rest, "%2e")) end += rest.size();
+  if (contains(rest, '@') || contains(rest, "/..") || contains(rest, "../") ||
+      contains(rest, "%2e"))
+    end += rest.size();
   while (end > at + 1 && contains(".,;:!?*_~'", word[end - 1])) --end;
   return end;
 }
@@ -99,7 +114,8 @@ void find_in_word(std::string_view word, std::size_t offset, std::vector<Span>& 
       continue;
     } else {
       const bool has_path = starts_path(word.substr(end));
-      const bool in_address = word.substr(end).starts_with('@') || (at > 1 && word[at - 1] == '@' && !has_path);
+      const bool in_address =
+          word.substr(end).starts_with('@') || (at > 1 && word[at - 1] == '@' && !has_path);
       if (in_address || !is_bare_link(word.substr(at, end - at), has_path)) {
         at = end;
         continue;

@@ -24,7 +24,8 @@ Passage::Passage(std::vector<mime::HtmlToken>& html) {
   for (mime::HtmlToken& token : html) {
     if (token.kind == mime::HtmlTokenKind::text) {
       pieces_.push_back(&token.value);
-    } else if (mime::is_one_of(token.value, "blockquote br dd div dt h1 h2 h3 h4 h5 h6 hr li p pre td th") &&
+    } else if (mime::is_one_of(token.value,
+                               "blockquote br dd div dt h1 h2 h3 h4 h5 h6 hr li p pre td th") &&
                (pieces_.empty() || pieces_.back() != nullptr)) {
       pieces_.push_back(nullptr);
     }
@@ -33,7 +34,8 @@ Passage::Passage(std::vector<mime::HtmlToken>& html) {
 
 std::string Passage::text() const {
   std::string joined;
-  for (const std::string* piece : pieces_) joined += piece == nullptr ? "\n" : std::string_view(*piece);
+  for (const std::string* piece : pieces_)
+    joined += piece == nullptr ? "\n" : std::string_view(*piece);
   return joined;
 }
 

@@ -13,7 +13,8 @@ constexpr std::string_view kAnyCase = "(?i)";
 const PatternSet& built_in_patterns() {
   static const PatternSet patterns = [] {
     std::vector<std::string> expressions;
-    for (const Detector& detector : built_in_detectors()) expressions.emplace_back(detector.pattern);
+    for (const Detector& detector : built_in_detectors())
+      expressions.emplace_back(detector.pattern);
     return PatternSet(expressions);
   }();
   return patterns;
@@ -26,7 +27,8 @@ PiiFinder::PiiFinder(const ContentSettings& settings) {
   for (const Detector& detector : built_in_detectors()) known.insert(detector.name);
   for (const std::string& name : settings.pii_skipped_detectors) {
     if (!known.contains(mime::to_lower(name))) {
-      throw BadSetting(name, fmt::format("no detector is named \"{}\"; choose from {}", name, fmt::join(known, ", ")));
+      throw BadSetting(name, fmt::format("no detector is named \"{}\"; choose from {}", name,
+                                         fmt::join(known, ", ")));
     }
     skipped_.insert(mime::to_lower(name));
   }
@@ -50,7 +52,8 @@ std::vector<PiiFinder::Found> PiiFinder::find(std::string_view text) const {
   for (const auto& [pattern, candidate] : built_in_patterns().find(text)) {
     const Detector& detector = built_in_detectors()[pattern];
     if (skipped_.contains(detector.name)) continue;
-    for (const Span span : detector.confirm(text, candidate)) found.push_back({span, detector.label});
+    for (const Span span : detector.confirm(text, candidate))
+      found.push_back({span, detector.label});
   }
   for (const auto& [pattern, span] : own_patterns_.find(text)) {
     if (span.end > span.begin) found.push_back({span, own_names_[pattern]});
@@ -58,7 +61,9 @@ std::vector<PiiFinder::Found> PiiFinder::find(std::string_view text) const {
   if (exempt_.empty()) return found;
 
   // The digits of an exempt IBAN may look like a card, so all that lies within one goes too.
-  std::ranges::sort(found, [](const Found& a, const Found& b) { return std::tie(a.span.begin, b.span.end) < std::tie(b.span.begin, a.span.end); });
+  std::ranges::sort(found, [](const Found& a, const Found& b) {
+    return std::tie(a.span.begin, b.span.end) < std::tie(b.span.begin, a.span.end);
+  });
   std::size_t exempt_until = 0;
   std::vector<Found> kept;
   for (const Found& one : found) {

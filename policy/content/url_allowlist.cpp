@@ -36,10 +36,13 @@ std::optional<Url> parse_url(std::string_view link) {
   const std::size_t colon = std::min(authority.size(), authority.find(':'));
   const auto host = mime::ascii_host(authority.substr(0, colon));
   std::string_view port = authority.substr(std::min(authority.size(), colon + 1));
-  if (!host || !std::ranges::all_of(port, mime::is_digit) || (port.empty() && colon < authority.size())) return std::nullopt;
+  if (!host || !std::ranges::all_of(port, mime::is_digit) ||
+      (port.empty() && colon < authority.size()))
+    return std::nullopt;
   if (port == "80" || port == "443") port = "";
   const std::string_view rest = link.substr(authority.size());
-  return Url{*host, std::string(port), std::string(rest.substr(0, rest.find_first_of("?#"))), std::string(rest)};
+  return Url{*host, std::string(port), std::string(rest.substr(0, rest.find_first_of("?#"))),
+             std::string(rest)};
 }
 
 std::string fully_decoded(std::string text) {
@@ -66,19 +69,24 @@ UrlAllowlist::UrlAllowlist(const std::vector<std::string>& entries) {
     if (text.ends_with("/*")) text.pop_back();
     const auto url = parse_url(text);
     if (!url || url->rest != url->path || url->path.find_first_of("* ") != std::string::npos) {
-      throw BadSetting(entry, fmt::format(R"("{}" is not a host, "*.host" or "host/path/")", entry));
+      throw BadSetting(entry,
+                       fmt::format(R"("{}" is not a host, "*.host" or "host/path/")", entry));
     }
-    if (below && mime::registrable_domain("a." + url->host) != mime::registrable_domain(url->host)) {
+    if (below &&
+        mime::registrable_domain("a." + url->host) != mime::registrable_domain(url->host)) {
       throw BadSetting(entry, fmt::format("anyone can have a name below {}", url->host));
     }
     by_host_.emplace((below ? "." : "") + url->host, Entry{url->port, url->path});
   }
 }
 
-bool UrlAllowlist::lists(const std::string& host, std::string_view port, const std::string& path) const {
+bool UrlAllowlist::lists(const std::string& host, std::string_view port,
+                         const std::string& path) const {
   for (std::size_t at = 0; at != std::string::npos; at = host.find('.', at + 1)) {
     const auto [first, last] = by_host_.equal_range(std::string_view(host).substr(at));
-    const auto fits = [&](const auto& entry) { return entry.second.port == port && is_under(path, entry.second.path); };
+    const auto fits = [&](const auto& entry) {
+      return entry.second.port == port && is_under(path, entry.second.path);
+    };
     if (std::any_of(first, last, fits)) return true;
   }
   return false;
@@ -89,14 +97,16 @@ bool UrlAllowlist::allows_mail(std::string_view target) const {
   const std::size_t query = std::min(target.size(), target.find('?'));
   const auto address = mime::parse_address(target.substr(0, query));
   const std::string_view fields = target.substr(query);
-  return address && !contains(*address, '%') && lists(std::string(mime::domain_of(*address)), "", "") &&
+  return address && !contains(*address, '%') &&
+         lists(std::string(mime::domain_of(*address)), "", "") &&
          (fields.empty() || (mime::istarts_with(fields, "?subject=") && !contains(fields, '&')));
 }
 
 bool UrlAllowlist::allows(std::string_view link, int depth) const {
   if (link.size() > kLongestLink || depth > kMaxNestedLinks) return false;
   std::string carried;
-  if (mime::istarts_with(link, "tel:")) return link.find_first_not_of("+-.()0123456789", 4) == std::string_view::npos;
+  if (mime::istarts_with(link, "tel:"))
+    return link.find_first_not_of("+-.()0123456789", 4) == std::string_view::npos;
   if (mime::istarts_with(link, "mailto:")) {
     if (!allows_mail(link.substr(7))) return false;
     carried = link.substr(std::min(link.size(), link.find('?')));
@@ -112,13 +122,15 @@ bool UrlAllowlist::allows(std::string_view link, int depth) const {
   std::erase_if(carried, [](char c) { return c == '\t' || c == '\r'; });
   const PlainView view(carried);
   return std::ranges::all_of(find_links(view.text()), [&](const Span& inner) {
-    return allows(std::string_view(view.text()).substr(inner.begin, inner.end - inner.begin), depth + 1);
+    return allows(std::string_view(view.text()).substr(inner.begin, inner.end - inner.begin),
+                  depth + 1);
   });
 }
 
 std::string link_host(std::string_view link) {
   auto host = mime::host_of_url(link);
-  if (!host && !contains(link.substr(0, link.find('/')), ':')) host = mime::host_of_url("//" + std::string(link));
+  if (!host && !contains(link.substr(0, link.find('/')), ':'))
+    host = mime::host_of_url("//" + std::string(link));
   return host.value_or("an unusual address");
 }
 

@@ -57,7 +57,8 @@ std::string decode_run(std::string run) {
   while (!rest.empty()) {
     const std::size_t digits = std::ranges::find_if_not(rest, mime::is_hex_digit) - rest.begin();
     for (std::size_t skipped = 0; skipped < 2 && digits >= kShortestRun; ++skipped) {
-      decoded += readable_stretches(*mime::decode_hex(rest.substr(skipped, (digits - skipped) / 2 * 2)));
+      decoded +=
+          readable_stretches(*mime::decode_hex(rest.substr(skipped, (digits - skipped) / 2 * 2)));
     }
     rest.remove_prefix(std::min(rest.size(), digits + 1));
   }
@@ -91,7 +92,8 @@ std::vector<EncodedRun> find_runs(std::string_view text, int encodings) {
     const std::size_t padded = std::min(text.size(), text.find_first_not_of('=', at + run.size()));
     add({at, padded}, decode_run(std::string(run)));
   }
-  for (std::size_t at = text.find('%'), end = 0; at != std::string_view::npos; at = text.find('%', end)) {
+  for (std::size_t at = text.find('%'), end = 0; at != std::string_view::npos;
+       at = text.find('%', end)) {
     at = text.find_last_of(" \t\n", at) + 1;
     end = std::min(text.size(), text.find_first_of(" \t\n", at));
     const std::string decoded = mime::decode_percent(text.substr(at, end - at));
@@ -123,7 +125,9 @@ Span PlainView::in_source(Span span) const {
   return sources_.empty() ? span : Span{sources_[span.begin].begin, sources_[span.end - 1].end};
 }
 
-std::vector<EncodedRun> encoded_runs(std::string_view text) { return find_runs(text, kMaxEncodings); }
+std::vector<EncodedRun> encoded_runs(std::string_view text) {
+  return find_runs(text, kMaxEncodings);
+}
 
 std::string squeezed(std::string_view text) {
   std::string kept = mime::to_lower(text);

@@ -133,7 +133,9 @@ Setting Setting::parse(const std::string& yaml, const std::string& file_name) {
   }
 }
 
-Setting::operator bool() const { return node_->type != Type::Null; }
+Setting::operator bool() const {
+  return node_->type != Type::Null;
+}
 
 void Setting::allow_keys(const std::vector<std::string_view>& keys) const {
   for (const auto& [key, value] : entries()) {
@@ -207,7 +209,7 @@ std::size_t Setting::number_or(std::size_t fallback, std::size_t least, std::siz
 
 std::size_t Setting::size_or(std::size_t fallback, std::size_t most) const {
   if (!*this) return fallback;
-  constexpr Unit kUnits[] = {{"", 1},        {"B", 1},        {"K", 1 << 10}, {"KB", 1 << 10},
+  constexpr Unit kUnits[] = {{"", 1},          {"B", 1},        {"K", 1 << 10},  {"KB", 1 << 10},
                              {"KiB", 1 << 10}, {"M", 1 << 20},  {"MB", 1 << 20}, {"MiB", 1 << 20},
                              {"G", 1 << 30},   {"GB", 1 << 30}, {"GiB", 1 << 30}};
   const auto size = quantity(text(), kUnits);
@@ -237,6 +239,8 @@ std::size_t Setting::one_of(const std::vector<std::string_view>& words) const {
   return found - words.begin();
 }
 
-void Setting::fail(std::string_view cause) const { fail_at(*node_, cause); }
+void Setting::fail(std::string_view cause) const {
+  fail_at(*node_, cause);
+}
 
 }  // namespace postern::policy

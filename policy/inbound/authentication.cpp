@@ -78,7 +78,8 @@ std::string result_of(const Fields& fields, std::string_view method, const std::
 
 Authentication authenticate(const mime::Headers& headers, const SenderSettings& settings) {
   const Fields fields = trusted_fields(headers, settings);
-  const std::string domain(headers.from.size() == 1 ? mime::domain_of(headers.from[0].address) : "");
+  const std::string domain(headers.from.size() == 1 ? mime::domain_of(headers.from[0].address)
+                                                    : "");
   return {.domain = domain,
           .spf = result_of(fields, "spf", domain),
           .dkim = result_of(fields, "dkim", domain),
@@ -90,10 +91,9 @@ std::string results_field(const Authentication& authentication, std::string_view
     if (value == "none" || authentication.domain.empty()) return std::string(value);
     return fmt::format("{} {}={}", value, property, authentication.domain);
   };
-  return fmt::format("{}; spf={}; dkim={}; dmarc={}", hostname,
-                     result(authentication.spf, "smtp.mailfrom"),
-                     result(authentication.dkim, "header.d"),
-                     result(authentication.dmarc, "header.from"));
+  return fmt::format(
+      "{}; spf={}; dkim={}; dmarc={}", hostname, result(authentication.spf, "smtp.mailfrom"),
+      result(authentication.dkim, "header.d"), result(authentication.dmarc, "header.from"));
 }
 
 }  // namespace postern::policy

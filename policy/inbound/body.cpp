@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "mime/text/strings.hpp"
 #include "mime/text/clean.hpp"
+#include "mime/text/strings.hpp"
 #include "policy/inbound/labels.hpp"
 
 namespace postern::policy {
@@ -120,7 +120,9 @@ std::string_view label_of(mime::SectionKind kind) {
 std::string_view tail_to_keep(std::string_view quote, std::size_t budget) {
   if (quote.size() <= budget) return "";
   const std::size_t line = quote.find('\n', quote.size() - budget / 4);
-  return line == std::string_view::npos || quote.substr(line).starts_with("\n>") ? "" : quote.substr(line + 1);
+  return line == std::string_view::npos || quote.substr(line).starts_with("\n>")
+             ? ""
+             : quote.substr(line + 1);
 }
 
 void write_sections(BodyWriter& out, const std::vector<mime::Section>& sections,
@@ -183,7 +185,9 @@ void write_hidden_text(BodyWriter& out, const mime::Remarks& remarks, std::size_
 
 }  // namespace
 
-std::string label_tag(const Facts& facts) { return facts.secret.substr(0, kTagSize); }
+std::string label_tag(const Facts& facts) {
+  return facts.secret.substr(0, kTagSize);
+}
 
 std::string defuse_labels(std::string text) {
   for (auto at = text.find('['); at != std::string::npos; at = text.find('[', at + 1)) {

@@ -87,7 +87,8 @@ int score_phrases(const Reading& reading, const Policy& policy, Verdict& verdict
       verdict.report(Rule::injection_signal, fmt::format("{}, in {} text", signal.name, where));
     }
   };
-  // Visible text goes first, since a removed alternative repeats it. Whoever hides a phrase means it.
+  // Visible text goes first, since a removed alternative repeats it. Whoever hides a phrase means
+  // it.
   scan(visible_text(reading, policy.inbound.budgets), "visible", 1);
   scan(removed, "removed", 2);
   return score;

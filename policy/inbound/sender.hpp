@@ -10,8 +10,8 @@ namespace postern::policy {
 
 struct Sender {
   Authentication authentication;
-  std::string address;        // the From address; empty unless there is exactly one
-  std::string correspondent;  // who owns the thread: that address, or an honoured Reply-To
+  std::string address;           // the From address; empty unless there is exactly one
+  std::string correspondent;     // who owns the thread: that address, or an honoured Reply-To
   std::string why_unanswerable;  // empty if the agent may reply
 };
 

@@ -10,16 +10,17 @@
 namespace postern::policy {
 namespace {
 
-constexpr std::array kKeywordFields{"Auto-Submitted", "Content-Language", "Importance",
-                                    "Precedence",     "X-Priority",       "X-Auto-Response-Suppress"};
+constexpr std::array kKeywordFields{"Auto-Submitted", "Content-Language",
+                                    "Importance",     "Precedence",
+                                    "X-Priority",     "X-Auto-Response-Suppress"};
 constexpr std::size_t kLongestKeywords = 48;
 
 void bind_from(mime::Headers& headers, const Facts& facts, Verdict& verdict) {
   const std::string& own = facts.agent_addresses.front();
   std::erase_if(headers.from, [&](const mime::Mailbox& from) {
     if (is_own_address(facts.agent_addresses, from.address)) return false;
-    return verdict.report(Rule::foreign_from,
-                          fmt::format("From is {}; send as {}", from.address, own)) == Action::strip;
+    return verdict.report(Rule::foreign_from, fmt::format("From is {}; send as {}", from.address,
+                                                          own)) == Action::strip;
   });
   // Receivers refuse several authors, since DMARC cannot judge them (RFC 7489 6.6.1).
   headers.from.resize(1, {.address = own});
@@ -31,9 +32,8 @@ void bind_reply_to(mime::Headers& headers, const Facts& facts, const OutboundSet
     const std::string& address = mailbox.address;
     if (is_own_address(facts.own_addresses, address)) return false;
     if (settings.allowed_recipients.contains(address) && !has_routing(address)) return false;
-    return verdict.report(Rule::foreign_reply_to,
-                          fmt::format("Reply-To is {}, which is not ours", address)) ==
-           Action::strip;
+    return verdict.report(Rule::foreign_reply_to, fmt::format("Reply-To is {}, which is not ours",
+                                                              address)) == Action::strip;
   });
 }
 

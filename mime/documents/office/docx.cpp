@@ -13,14 +13,18 @@ constexpr double kPageMargin = 1'500'000;
 constexpr double kPageHeight = 11'000'000;
 
 constexpr std::string_view kContainers =
-    "body hdr ftr footnote endnote sdt sdtContent hyperlink ins moveTo smartTag customXml fldSimple dir bdo ruby rubyBase "
-    "AlternateContent Choice Fallback drawing pict graphic graphicData wgp wpc grpSp group txbx textbox txbxContent "
+    "body hdr ftr footnote endnote sdt sdtContent hyperlink ins moveTo smartTag customXml "
+    "fldSimple dir bdo ruby rubyBase "
+    "AlternateContent Choice Fallback drawing pict graphic graphicData wgp wpc grpSp group txbx "
+    "textbox txbxContent "
     "oMath oMathPara e num den sub sup f sSub sSup sSubSup rad d nary";
 
 std::string_view why_box_unseen(Node box) {
   if (is_true(attribute(box.child("docPr"), "hidden"))) return "a hidden shape";
   const Node extent = box.child("extent");
-  if (std::min(extent.attribute("cx").as_double(kSmallestBox), extent.attribute("cy").as_double(kSmallestBox)) < kSmallestBox) return "clipped";
+  if (std::min(extent.attribute("cx").as_double(kSmallestBox),
+               extent.attribute("cy").as_double(kSmallestBox)) < kSmallestBox)
+    return "clipped";
   for (const char* path : {"positionH/posOffset", "positionV/posOffset"}) {
     const double offset = at(box, path).text().as_double();
     if (offset < -kPageMargin || offset > kPageHeight) return "off the page";
@@ -34,35 +38,46 @@ std::string_view why_shape_unseen(Node shape) {
   std::erase(style, ' ');
   for (const std::string_view declaration : split(style, ';')) {
     const std::string_view name = declaration.substr(0, declaration.find(':'));
-    const double number = number_or(declaration.substr(std::min(declaration.size(), name.size() + 1)), 0.0);
+    const double number =
+        number_or(declaration.substr(std::min(declaration.size(), name.size() + 1)), 0.0);
     if (is_one_of(declaration, "visibility:hidden display:none")) return "a hidden shape";
-    if (is_one_of(name, "margin-left margin-top left top") && declaration.ends_with("pt") && (number < -150 || number > 900)) return "off the page";
-    if (is_one_of(name, "width height") && number < (declaration.ends_with("in") ? 0.05 : 4)) return "clipped";
+    if (is_one_of(name, "margin-left margin-top left top") && declaration.ends_with("pt") &&
+        (number < -150 || number > 900))
+      return "off the page";
+    if (is_one_of(name, "width height") && number < (declaration.ends_with("in") ? 0.05 : 4))
+      return "clipped";
   }
   return "";
 }
 
 class DocxReader {
  public:
-  DocxReader(Zip& zip, Transcript& transcript) : zip_(zip), transcript_(transcript), document_(zip, main_part(zip)), styles_(zip, document_) {}
+  DocxReader(Zip& zip, Transcript& transcript)
+      : zip_(zip),
+        transcript_(transcript),
+        document_(zip, main_part(zip)),
+        styles_(zip, document_) {}
 
   void read() {
     WordLook look = styles_.defaults();
     const XmlPart settings(zip_, document_.related("settings"));
     if (!settings.root().child("displayBackgroundShape").empty()) {
-      look.paper = css::hex_color(attribute(document_.root().child("background"), "color")).value_or(css::kWhite);
+      look.paper = css::hex_color(attribute(document_.root().child("background"), "color"))
+                       .value_or(css::kWhite);
     }
     has_even_pages_ = !settings.root().child("evenAndOddHeaders").empty();
     add(document_.root().child("body"), look);
     // Only those that the body shows.
-    for (const std::string& path : std::exchange(margins_, {})) add(XmlPart(zip_, path).root(), look);
+    for (const std::string& path : std::exchange(margins_, {}))
+      add(XmlPart(zip_, path).root(), look);
     for (const std::string kind : {"footnote", "endnote"}) {
       const XmlPart notes(zip_, document_.related(kind + "s"));
       for (const Node note : notes.root().children()) {
         if (notes_.erase(kind + "Reference" + note.attribute("id").value()) > 0) add(note, look);
       }
     }
-    transcript_.note_unshown("comments", all_text(XmlPart(zip_, document_.related("comments")).root()));
+    transcript_.note_unshown("comments",
+                             all_text(XmlPart(zip_, document_.related("comments")).root()));
   }
 
  private:
@@ -76,8 +91,10 @@ class DocxReader {
   void add_section(Node section) {
     for (const Node reference : section.children()) {
       const std::string_view type = attribute(reference, "type");
-      const bool used = (type != "first" || !section.child("titlePg").empty()) && (type != "even" || has_even_pages_);
-      if (used && is_one_of(name_of(reference), "headerReference footerReference")) margins_.insert(document_.related(reference.attribute("rid").value()));
+      const bool used = (type != "first" || !section.child("titlePg").empty()) &&
+                        (type != "even" || has_even_pages_);
+      if (used && is_one_of(name_of(reference), "headerReference footerReference"))
+        margins_.insert(document_.related(reference.attribute("rid").value()));
     }
   }
 
@@ -122,8 +139,10 @@ class DocxReader {
       WordLook look = outer;
       styles_.apply_table(table.child("tblPr"), row == table.child("tr"), look);
       const Node height = at(row, "trPr/trHeight");
-      if (attribute(height, "hRule") == "exact" && height.attribute("val").as_int() < 60) look.hidden = "clipped";
-      if (!at(row, "trPr/hidden").empty() || !at(row, "trPr/del").empty()) look.hidden = "a hidden row";
+      if (attribute(height, "hRule") == "exact" && height.attribute("val").as_int() < 60)
+        look.hidden = "clipped";
+      if (!at(row, "trPr/hidden").empty() || !at(row, "trPr/del").empty())
+        look.hidden = "a hidden row";
       ++table_depth_;
       add_children(row, look);
       --table_depth_;
@@ -169,11 +188,15 @@ class DocxReader {
     } else if (name == "anchor" || name == "inline") {
       hide(why_box_unseen(node));
     } else if (name == "wsp") {
-      if (node.child("spPr").child("noFill").empty()) look.paper = styles_.theme().color_in(at(node, "style/fillRef")).value_or(look.paper.value_or(css::kWhite));
+      if (node.child("spPr").child("noFill").empty())
+        look.paper = styles_.theme()
+                         .color_in(at(node, "style/fillRef"))
+                         .value_or(look.paper.value_or(css::kWhite));
       look.paper = styles_.theme().filled(node.child("spPr"), look.paper);
     } else if (is_one_of(name, "shape rect roundrect oval")) {
       hide(why_shape_unseen(node));
-      if (const Paint fill = css::legacy_color(split(attribute(node, "fillcolor"), ' ').front())) look.paper = fill;
+      if (const Paint fill = css::legacy_color(split(attribute(node, "fillcolor"), ' ').front()))
+        look.paper = fill;
     } else if (!is_one_of(name, kContainers)) {
       return;
     }
@@ -194,6 +217,8 @@ class DocxReader {
 
 }  // namespace
 
-void read_docx(Zip& zip, Transcript& transcript) { DocxReader(zip, transcript).read(); }
+void read_docx(Zip& zip, Transcript& transcript) {
+  DocxReader(zip, transcript).read();
+}
 
 }  // namespace postern::mime

@@ -25,7 +25,8 @@ class WordStyles {
  private:
   std::vector<Node> chain(std::string_view id) const;  // from the base on
   void apply_direct(Node run_properties, WordLook& look) const;
-  Paint color_of(Node node, const char* plain, const char* themed, const char* shade, const char* tint) const;
+  Paint color_of(Node node, const char* plain, const char* themed, const char* shade,
+                 const char* tint) const;
 
   XmlPart part_;
   Theme theme_;

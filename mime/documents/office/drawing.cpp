@@ -16,12 +16,14 @@ css::Color tinted(const css::Color& color, double tint) {
   return css::mix(color, tint > 0 ? css::kWhite : css::kBlack, std::min(1.0, std::abs(tint)));
 }
 
-Theme::Theme(Zip& zip, const std::string& path) : colors_{{"lt1", css::kWhite}, {"dk1", css::kBlack}} {
+Theme::Theme(Zip& zip, const std::string& path)
+    : colors_{{"lt1", css::kWhite}, {"dk1", css::kBlack}} {
   const XmlPart theme(zip, path);
   for (const Node entry : at(theme.root(), "themeElements/clrScheme").children()) {
     if (const Paint color = color_in(entry)) colors_[entry.name()] = *color;
   }
-  for (const auto& [name, source] : {std::pair("bg1", "lt1"), {"tx1", "dk1"}, {"bg2", "lt2"}, {"tx2", "dk2"}}) {
+  for (const auto& [name, source] :
+       {std::pair("bg1", "lt1"), {"tx1", "dk1"}, {"bg2", "lt2"}, {"tx2", "dk2"}}) {
     if (const Paint color = named(source)) colors_[name] = *color;
   }
 }
@@ -41,7 +43,9 @@ Paint Theme::color_in(Node holder) const {
   const Node node = holder.find_child([](Node child) { return name_of(child).ends_with("Clr"); });
   const std::string_view kind = name_of(node);
   const std::string_view value = attribute(node, "val");
-  const auto part = [&](const char* name) { return std::clamp(node.attribute(name).as_double() / kWhole, 0.0, 1.0); };
+  const auto part = [&](const char* name) {
+    return std::clamp(node.attribute(name).as_double() / kWhole, 0.0, 1.0);
+  };
   Paint color;
   if (kind == "srgbClr") color = css::hex_color(value);
   if (kind == "schemeClr") color = named(value);
@@ -51,7 +55,9 @@ Paint Theme::color_in(Node holder) const {
   if (!color) return color;
   // Near enough for contrast: the real changes are made in HSL.
   const double lighter = share(node.child("lumOff"), 0) + 1 - share(node.child("tint"), 1);
-  color = tinted(*color, lighter > 0 ? lighter : share(node.child("lumMod"), 1) * share(node.child("shade"), 1) - 1);
+  color = tinted(*color, lighter > 0
+                             ? lighter
+                             : share(node.child("lumMod"), 1) * share(node.child("shade"), 1) - 1);
   color->alpha = std::clamp(share(node.child("alpha"), 1), 0.0, 1.0);
   return color;
 }

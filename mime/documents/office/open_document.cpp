@@ -10,17 +10,22 @@ constexpr std::size_t kMaxColumns = 16'384;
 constexpr double kLeastRoom = 4;  // in points
 
 constexpr std::string_view kInline =
-    "p h span a meta ruby-base date time page-number page-count sequence bookmark-ref reference-ref sequence-ref "
-    "note-citation variable-get user-field-get text-input placeholder title author-name file-name sheet-name";
+    "p h span a meta ruby-base date time page-number page-count sequence bookmark-ref "
+    "reference-ref sequence-ref "
+    "note-citation variable-get user-field-get text-input placeholder title author-name file-name "
+    "sheet-name";
 constexpr std::string_view kContainers =
-    "body text spreadsheet list list-item list-header section table-header-rows table-rows table-row-group "
-    "table-columns table-header-columns table-column-group frame text-box custom-shape rect g shapes note note-body "
+    "body text spreadsheet list list-item list-header section table-header-rows table-rows "
+    "table-row-group "
+    "table-columns table-header-columns table-column-group frame text-box custom-shape rect g "
+    "shapes note note-body "
     "ruby table-of-content index-body index-title master-page header footer";
 
 std::optional<double> points_of(std::string_view length, double font_points) {
   const std::vector<css::Token> tokens = css::tokenize(length);
   const auto parsed = tokens.size() == 1 ? css::length_of(tokens[0], {}) : std::nullopt;
-  return parsed ? std::optional(parsed->pixels * 0.75 + parsed->percent * font_points / 100) : std::nullopt;
+  return parsed ? std::optional(parsed->pixels * 0.75 + parsed->percent * font_points / 100)
+                : std::nullopt;
 }
 
 struct Column {
@@ -30,7 +35,8 @@ struct Column {
 
 class OpenDocumentReader {
  public:
-  OpenDocumentReader(Zip& zip, Transcript& transcript) : transcript_(transcript), content_(zip, "content.xml"), common_(zip, "styles.xml") {}
+  OpenDocumentReader(Zip& zip, Transcript& transcript)
+      : transcript_(transcript), content_(zip, "content.xml"), common_(zip, "styles.xml") {}
 
   void read() {
     index(common_.root().child("styles"));
@@ -53,23 +59,34 @@ class OpenDocumentReader {
 
   void apply_properties(Node style, Look& look) const {
     for (const Node properties : style.children()) {
-      look.points = points_of(attribute(properties, "font-size"), look.points).value_or(look.points);
+      look.points =
+          points_of(attribute(properties, "font-size"), look.points).value_or(look.points);
       look.stretch = properties.attribute("text-scale").as_double(100 * look.stretch) / 100;
-      const auto color = [&](const char* name) { return css::hex_color(attribute(properties, name).substr(attribute(properties, name).empty() ? 0 : 1)); };
+      const auto color = [&](const char* name) {
+        return css::hex_color(
+            attribute(properties, name).substr(attribute(properties, name).empty() ? 0 : 1));
+      };
       if (color("color")) look.ink = color("color");
       if (is_true(attribute(properties, "use-window-font-color"))) look.ink.reset();
       if (color("background-color")) look.paper = color("background-color");
-      if (attribute(properties, "fill") == "solid" && color("fill-color")) look.paper = color("fill-color");
-      const bool flat = points_of(attribute(properties, "row-height"), 0).value_or(kLeastRoom) < kLeastRoom ||
-                        points_of(attribute(properties, "column-width"), 0).value_or(kLeastRoom) < kLeastRoom;
-      if (flat || is_one_of(attribute(properties, "display"), "none false condition") || attribute(properties, "cell-protect") == "hidden-and-protected") {
+      if (attribute(properties, "fill") == "solid" && color("fill-color"))
+        look.paper = color("fill-color");
+      const bool flat =
+          points_of(attribute(properties, "row-height"), 0).value_or(kLeastRoom) < kLeastRoom ||
+          points_of(attribute(properties, "column-width"), 0).value_or(kLeastRoom) < kLeastRoom;
+      if (flat || is_one_of(attribute(properties, "display"), "none false condition") ||
+          attribute(properties, "cell-protect") == "hidden-and-protected") {
         look.hidden = "marked as hidden";
       }
     }
     // A number style with nothing in it but empty text shows nothing.
     const auto format = styles_.find(attribute(style, "data-style-name"));
     if (format != styles_.end() && trim(all_text(format->second)).empty() &&
-        format->second.find_child([](Node part) { return !is_one_of(name_of(part), "text map") && part.type() == pugi::node_element; }).empty()) {
+        format->second
+            .find_child([](Node part) {
+              return !is_one_of(name_of(part), "text map") && part.type() == pugi::node_element;
+            })
+            .empty()) {
       look.hidden = "a number format that shows nothing";
     }
   }
@@ -82,7 +99,8 @@ class OpenDocumentReader {
   }
 
   static std::string_view why_hidden(Node node, const Look& look) {
-    if (is_one_of(attribute(node, "display"), "none false condition") || is_one_of(attribute(node, "visibility"), "collapse filter") ||
+    if (is_one_of(attribute(node, "display"), "none false condition") ||
+        is_one_of(attribute(node, "visibility"), "collapse filter") ||
         !node.child("hidden-paragraph").empty()) {
       return "marked as hidden";
     }
@@ -118,7 +136,8 @@ class OpenDocumentReader {
       const std::string_view own_style = attribute(cell, "style-name");
       const std::string_view fallback = row_style.empty() ? own.cell_style : row_style;
       apply_style(own_style.empty() ? fallback : own_style, look);
-      if (own.hidden || name_of(cell) != "table-cell") look.hidden = own.hidden ? "a hidden column" : "a merged cell";
+      if (own.hidden || name_of(cell) != "table-cell")
+        look.hidden = own.hidden ? "a hidden column" : "a merged cell";
       ++cell_depth_;
       constexpr std::size_t kMostRepeats = 20;
       for (std::size_t i = 0; i < (cell_depth_ == 1 ? std::min(repeats, kMostRepeats) : 1); ++i) {
@@ -131,7 +150,8 @@ class OpenDocumentReader {
   }
 
   void add_table(Node table, const Look& look) {
-    if (name_of(table.parent()) == "spreadsheet") transcript_.add("Sheet: " + std::string(attribute(table, "name")) + "\n", {look.hidden});
+    if (name_of(table.parent()) == "spreadsheet")
+      transcript_.add("Sheet: " + std::string(attribute(table, "name")) + "\n", {look.hidden});
     std::vector<Column> outer = std::exchange(columns_, {});
     add_children(table, look);
     columns_ = std::move(outer);
@@ -146,11 +166,13 @@ class OpenDocumentReader {
     } else if (name == "table") {
       add_table(node, look);
     } else if (name == "table-column") {
-      const std::size_t count = std::min(kMaxColumns, columns_.size() + node.attribute("number-columns-repeated").as_uint(1));
+      const std::size_t count = std::min(
+          kMaxColumns, columns_.size() + node.attribute("number-columns-repeated").as_uint(1));
       columns_.resize(count, {!look.hidden.empty(), attribute(node, "default-cell-style-name")});
     } else if (name == "table-row") {
       add_row(node, look);
-    } else if (is_one_of(name, "annotation tracked-changes hidden-text desc") || (name == "title" && name_of(node.parent()) != "p")) {
+    } else if (is_one_of(name, "annotation tracked-changes hidden-text desc") ||
+               (name == "title" && name_of(node.parent()) != "p")) {
       transcript_.note_unshown("a comment or description", all_text(node));
     } else if (is_one_of(name, kInline) || is_one_of(name, kContainers)) {
       add_children(node, look);
@@ -169,6 +191,8 @@ class OpenDocumentReader {
 
 }  // namespace
 
-void read_open_document(Zip& zip, Transcript& transcript) { OpenDocumentReader(zip, transcript).read(); }
+void read_open_document(Zip& zip, Transcript& transcript) {
+  OpenDocumentReader(zip, transcript).read();
+}
 
 }  // namespace postern::mime

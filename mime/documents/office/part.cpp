@@ -10,16 +10,20 @@ constexpr int kMaxDepth = 200;
 using Namespaces = std::map<std::string, std::string, std::less<>>;
 
 bool is_known(std::string_view uri) {
-  return std::ranges::any_of(split("http://schemas.openxmlformats.org/ http://purl.oclc.org/ooxml/ http://schemas.microsoft.com/office/ "
-                                   "urn:schemas-microsoft-com: urn:oasis:names:tc:opendocument:", ' '),
+  return std::ranges::any_of(split("http://schemas.openxmlformats.org/ http://purl.oclc.org/ooxml/ "
+                                   "http://schemas.microsoft.com/office/ "
+                                   "urn:schemas-microsoft-com: urn:oasis:names:tc:opendocument:",
+                                   ' '),
                              [&](std::string_view start) { return uri.starts_with(start); });
 }
 
 // The namespace and the local name.
-std::pair<std::string_view, std::string> resolve(std::string_view name, const Namespaces& namespaces) {
+std::pair<std::string_view, std::string> resolve(std::string_view name,
+                                                 const Namespaces& namespaces) {
   const std::size_t colon = name.find(':');
   const auto found = namespaces.find(colon == std::string_view::npos ? "" : name.substr(0, colon));
-  return {found == namespaces.end() ? std::string_view() : found->second, std::string(name.substr(colon + 1))};
+  return {found == namespaces.end() ? std::string_view() : found->second,
+          std::string(name.substr(colon + 1))};
 }
 
 void simplify_attributes(Node element, const Namespaces& namespaces) {
@@ -27,7 +31,8 @@ void simplify_attributes(Node element, const Namespaces& namespaces) {
     next = one.next_attribute();
     if (!contains(one.name(), ':')) continue;
     const auto [uri, local] = resolve(one.name(), namespaces);
-    if (is_known(uri)) one.set_name(uri.ends_with("/relationships") && local == "id" ? "rid" : local.c_str());
+    if (is_known(uri))
+      one.set_name(uri.ends_with("/relationships") && local == "id" ? "rid" : local.c_str());
   }
 }
 
@@ -62,7 +67,8 @@ bool simplify(Node element, const Namespaces& outer, int depth) {
 XmlPart::XmlPart(Zip& zip, std::string path) : zip_(zip), path_(std::move(path)) {
   const std::string xml = zip.read(path_);
   if (xml.empty()) return;
-  if (!document_.load_buffer(xml.data(), xml.size(), pugi::parse_default | pugi::parse_ws_pcdata) || !simplify(root(), {}, 0)) {
+  if (!document_.load_buffer(xml.data(), xml.size(), pugi::parse_default | pugi::parse_ws_pcdata) ||
+      !simplify(root(), {}, 0)) {
     throw Unreadable("it is damaged or encrypted");
   }
 }
@@ -73,7 +79,8 @@ std::string XmlPart::related(const std::string& id_or_type) const {
     const std::filesystem::path path(path_);
     const XmlPart list(zip_, path.parent_path() / "_rels" / (path.filename().string() + ".rels"));
     for (const Node one : list.root().children("Relationship")) {
-      const std::string target = (path.parent_path() / attribute(one, "Target")).lexically_normal().relative_path();
+      const std::string target =
+          (path.parent_path() / attribute(one, "Target")).lexically_normal().relative_path();
       const std::string_view type = attribute(one, "Type");
       relationships_.emplace(attribute(one, "Id"), target);
       relationships_.emplace(type.substr(type.rfind('/') + 1), target);

@@ -31,10 +31,18 @@ class XmlPart {
 
 std::string main_part(Zip& zip);
 
-inline std::string_view name_of(Node node) { return node.name(); }
-inline std::string_view attribute(Node node, const char* name) { return node.attribute(name).value(); }
-inline Node at(Node node, const char* path) { return node.first_element_by_path(path); }
-inline bool is_true(std::string_view value) { return is_one_of(trim(value), "1 true on"); }
+inline std::string_view name_of(Node node) {
+  return node.name();
+}
+inline std::string_view attribute(Node node, const char* name) {
+  return node.attribute(name).value();
+}
+inline Node at(Node node, const char* path) {
+  return node.first_element_by_path(path);
+}
+inline bool is_true(std::string_view value) {
+  return is_one_of(trim(value), "1 true on");
+}
 
 inline Node first_below(Node node, std::string_view name) {
   return node.find_node([&](Node inner) { return name_of(inner) == name; });

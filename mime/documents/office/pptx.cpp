@@ -17,17 +17,22 @@ struct Shape {
   bool on_slide = false;  // and not on its layout or master
 
   Node first(const char* path) const {
-    const auto found = std::ranges::find_if(sources, [&](Node source) { return !at(source, path).empty(); });
+    const auto found =
+        std::ranges::find_if(sources, [&](Node source) { return !at(source, path).empty(); });
     return found == sources.end() ? Node() : at(*found, path);
   }
 };
 
 Rect frame_of(Node transform, const char* offset, const char* extent) {
-  const auto number = [&](const char* child, const char* name) { return transform.child(child).attribute(name).as_double(); };
+  const auto number = [&](const char* child, const char* name) {
+    return transform.child(child).attribute(name).as_double();
+  };
   return {number(offset, "x"), number(offset, "y"), number(extent, "cx"), number(extent, "cy")};
 }
 
-Node placeholder_of(Node shape) { return at(shape, "nvSpPr/nvPr/ph"); }
+Node placeholder_of(Node shape) {
+  return at(shape, "nvSpPr/nvPr/ph");
+}
 
 // A layout's is found by index and a master's by type (19.3.1.36).
 Node inherited(Node from, Node placeholder, const char* key) {
@@ -37,12 +42,15 @@ Node inherited(Node from, Node placeholder, const char* key) {
     return given == "body" || given == "0" ? "" : given;
   };
   if (placeholder.empty()) return {};
-  return at(from, "cSld/spTree").find_child([&](Node shape) { return !placeholder_of(shape).empty() && value(placeholder_of(shape)) == value(placeholder); });
+  return at(from, "cSld/spTree").find_child([&](Node shape) {
+    return !placeholder_of(shape).empty() && value(placeholder_of(shape)) == value(placeholder);
+  });
 }
 
 bool mostly_holds(const Rect& outer, const Rect& inner) {
   const Rect shared = outer & inner;
-  return shared.width >= 0.8 * inner.width && shared.height >= 0.8 * inner.height && shared.width > 0;
+  return shared.width >= 0.8 * inner.width && shared.height >= 0.8 * inner.height &&
+         shared.width > 0;
 }
 
 class SlideReader {
@@ -82,23 +90,29 @@ class SlideReader {
     for (const Node node : tree.children()) {
       const std::string_view name = name_of(node);
       if (is_one_of(name, "AlternateContent Choice")) collect(node, to_page, hidden, on_slide);
-      if (!is_one_of(name, "sp pic graphicFrame grpSp") || (!on_slide && !placeholder_of(node).empty())) continue;
+      if (!is_one_of(name, "sp pic graphicFrame grpSp") ||
+          (!on_slide && !placeholder_of(node).empty()))
+        continue;
       const Node in_layout = inherited(layout_.root(), placeholder_of(node), "idx");
-      Shape shape{.sources = {node, in_layout, inherited(master_.root(), placeholder_of(in_layout), "type")},
+      Shape shape{.sources = {node, in_layout,
+                              inherited(master_.root(), placeholder_of(in_layout), "type")},
                   .hidden = hidden || is_true(attribute(first_below(node, "cNvPr"), "hidden")),
                   .on_slide = on_slide};
-      const Node transform = shape.first(name == "grpSp" ? "grpSpPr/xfrm" : (name == "graphicFrame" ? "xfrm" : "spPr/xfrm"));
+      const Node transform = shape.first(
+          name == "grpSp" ? "grpSpPr/xfrm" : (name == "graphicFrame" ? "xfrm" : "spPr/xfrm"));
       const Rect frame = transform.empty() ? page_ : frame_of(transform, "off", "ext");
       if (name == "grpSp") {
         const Rect inner = frame_of(transform, "chOff", "chExt");
         const double x = inner.width > 0 ? frame.width / inner.width : 1;
         const double y = inner.height > 0 ? frame.height / inner.height : 1;
-        collect(node, to_page * Affine{x, 0, 0, y, frame.x - x * inner.x, frame.y - y * inner.y}, shape.hidden, on_slide);
+        collect(node, to_page * Affine{x, 0, 0, y, frame.x - x * inner.x, frame.y - y * inner.y},
+                shape.hidden, on_slide);
         continue;
       }
       shape.frame = to_page(frame);
       shapes_.push_back(std::move(shape));
-      if (shapes_.size() > kMaxShapes) throw Unreadable(fmt::format("a slide has more than {} shapes", kMaxShapes));
+      if (shapes_.size() > kMaxShapes)
+        throw Unreadable(fmt::format("a slide has more than {} shapes", kMaxShapes));
     }
   }
 
@@ -107,15 +121,18 @@ class SlideReader {
     if (name_of(shape.sources[0]) == "pic") return std::nullopt;
     if (!at(shape.sources[0], "spPr/noFill").empty()) return below;
     const Node styled = at(shape.sources[0], "style/fillRef");
-    if (styled.attribute("idx").as_int() > 0 && theme_.color_in(styled)) below = theme_.color_in(styled);
-    for (auto source = shape.sources.rbegin(); source != shape.sources.rend(); ++source) below = theme_.filled(source->child("spPr"), below);
+    if (styled.attribute("idx").as_int() > 0 && theme_.color_in(styled))
+      below = theme_.color_in(styled);
+    for (auto source = shape.sources.rbegin(); source != shape.sources.rend(); ++source)
+      below = theme_.filled(source->child("spPr"), below);
     return below;
   }
 
   Look look_of(const Shape& shape, const Paint& background, bool skipped) const {
     Look look{.points = 18, .ink = theme_.named("tx1"), .paper = background};
     const Rect shown = shape.frame.grown(1, 1) & page_;
-    if (shown.width < shape.frame.width / 4 || shown.width * shown.height == 0) look.hidden = "off the slide";
+    if (shown.width < shape.frame.width / 4 || shown.width * shown.height == 0)
+      look.hidden = "off the slide";
     for (const Shape& other : shapes_) {
       if (other.hidden || (&other != &shape && !mostly_holds(other.frame, shape.frame))) continue;
       if (&other <= &shape) {
@@ -137,10 +154,13 @@ class SlideReader {
   }
 
   Look paragraph_look(Node paragraph, const Shape& shape, Look look) const {
-    const std::string level = fmt::format("lvl{}pPr/defRPr", paragraph.child("pPr").attribute("lvl").as_uint() + 1);
+    const std::string level =
+        fmt::format("lvl{}pPr/defRPr", paragraph.child("pPr").attribute("lvl").as_uint() + 1);
     if (const Node placeholder = placeholder_of(shape.sources[0])) {
       const bool title = is_one_of(attribute(placeholder, "type"), "title ctrTitle");
-      apply(at(at(master_.root(), title ? "txStyles/titleStyle" : "txStyles/bodyStyle"), level.c_str()), look);
+      apply(at(at(master_.root(), title ? "txStyles/titleStyle" : "txStyles/bodyStyle"),
+               level.c_str()),
+            look);
     }
     if (const Paint ink = theme_.color_in(at(shape.sources[0], "style/fontRef"))) look.ink = ink;
     for (auto source = shape.sources.rbegin(); source != shape.sources.rend(); ++source) {
@@ -156,7 +176,8 @@ class SlideReader {
       for (const Node run : paragraph.children()) {
         Look look = base;
         apply(run.child("rPr"), look);
-        look.stretch = at(body, "bodyPr/normAutofit").attribute("fontScale").as_double(100'000) / 100'000;
+        look.stretch =
+            at(body, "bodyPr/normAutofit").attribute("fontScale").as_double(100'000) / 100'000;
         transcript_.add(name_of(run) == "br" ? "\n" : all_text(run.child("t")), look);
       }
       if (!in_cell) transcript_.end_line();
@@ -166,13 +187,16 @@ class SlideReader {
 
   // Table styles are not read. They set ink and paper together, and make headings dark.
   void add_table(Node table, const Look& outer) {
-    const bool has_heading = is_true(attribute(table.child("tblPr"), "firstRow")) && !at(table, "tblPr/tableStyleId").empty();
+    const bool has_heading = is_true(attribute(table.child("tblPr"), "firstRow")) &&
+                             !at(table, "tblPr/tableStyleId").empty();
     for (const Node row : table.children("tr")) {
       for (const Node cell : row.children("tc")) {
         Look look = outer;
-        if (has_heading && row == table.child("tr")) look = {.hidden = outer.hidden, .paper = theme_.named("accent1")};
+        if (has_heading && row == table.child("tr"))
+          look = {.hidden = outer.hidden, .paper = theme_.named("accent1")};
         look.paper = theme_.filled(cell.child("tcPr"), look.paper);
-        if (is_true(attribute(cell, "hMerge")) || is_true(attribute(cell, "vMerge"))) look.hidden = "a merged cell";
+        if (is_true(attribute(cell, "hMerge")) || is_true(attribute(cell, "vMerge")))
+          look.hidden = "a merged cell";
         add_text(cell.child("txBody"), {.sources = {cell}}, look, true);
         transcript_.next_cell();
       }
@@ -195,11 +219,13 @@ void read_pptx(Zip& zip, Transcript& transcript) {
   constexpr int kMaxSlides = 200;
   const XmlPart presentation(zip, main_part(zip));
   const Node size = presentation.root().child("sldSz");
-  const Rect page{0, 0, size.attribute("cx").as_double(12'192'000), size.attribute("cy").as_double(6'858'000)};
+  const Rect page{0, 0, size.attribute("cx").as_double(12'192'000),
+                  size.attribute("cy").as_double(6'858'000)};
   int number = 0;
   for (const Node slide : presentation.root().child("sldIdLst").children("sldId")) {
     if (++number > kMaxSlides || transcript.is_full()) return transcript.mark_cut();
-    SlideReader(zip, presentation.related(slide.attribute("rid").value()), page, transcript).read(number);
+    SlideReader(zip, presentation.related(slide.attribute("rid").value()), page, transcript)
+        .read(number);
   }
 }
 

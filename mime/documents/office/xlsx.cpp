@@ -27,9 +27,14 @@ Address address_of(std::string_view reference) {
 
 struct Range {
   explicit Range(std::string_view reference, std::size_t its_format = 0)
-      : first(address_of(reference)), last(address_of(reference.substr(reference.find(':') + 1))), format(its_format) {}
+      : first(address_of(reference)),
+        last(address_of(reference.substr(reference.find(':') + 1))),
+        format(its_format) {}
 
-  bool holds(Address cell) const { return cell.row >= first.row && cell.row <= last.row && cell.column >= first.column && cell.column <= last.column; }
+  bool holds(Address cell) const {
+    return cell.row >= first.row && cell.row <= last.row && cell.column >= first.column &&
+           cell.column <= last.column;
+  }
 
   Address first;
   Address last;
@@ -39,29 +44,39 @@ struct Range {
 // What hides cells in one sheet.
 struct Sheet {
   explicit Sheet(Node root) : defaults(root.child("sheetFormatPr")) {
-    hidden_columns.assign(kMaxColumns + 1, defaults.attribute("defaultColWidth").as_double(1) < kNarrowestColumn);
+    hidden_columns.assign(kMaxColumns + 1,
+                          defaults.attribute("defaultColWidth").as_double(1) < kNarrowestColumn);
     for (const Node columns : root.children("cols")) {
       for (const Node one : columns.children("col")) {
-        const bool hidden = is_true(attribute(one, "hidden")) || one.attribute("width").as_double(1) < kNarrowestColumn;
+        const bool hidden = is_true(attribute(one, "hidden")) ||
+                            one.attribute("width").as_double(1) < kNarrowestColumn;
         const unsigned last = std::min(kMaxColumns, one.attribute("max").as_uint());
-        for (unsigned column = one.attribute("min").as_uint(); column <= last; ++column) hidden_columns[column] = hidden;
+        for (unsigned column = one.attribute("min").as_uint(); column <= last; ++column)
+          hidden_columns[column] = hidden;
       }
     }
-    for (const Node merge : root.child("mergeCells").children("mergeCell")) merged.emplace_back(attribute(merge, "ref"));
+    for (const Node merge : root.child("mergeCells").children("mergeCell"))
+      merged.emplace_back(attribute(merge, "ref"));
     for (const Node rules : root.children("conditionalFormatting")) {
       for (const Node rule : rules.children("cfRule")) {
-        for (const std::string_view range : split(attribute(rules, "sqref"), ' ')) conditions.emplace_back(range, rule.attribute("dxfId").as_uint(-1));
+        for (const std::string_view range : split(attribute(rules, "sqref"), ' '))
+          conditions.emplace_back(range, rule.attribute("dxfId").as_uint(-1));
       }
     }
   }
 
   bool hides(Node row) const {
-    return is_true(attribute(row, "hidden")) || row.attribute("ht").as_double(defaults.attribute("defaultRowHeight").as_double(kLowestRow)) < kLowestRow;
+    return is_true(attribute(row, "hidden")) ||
+           row.attribute("ht").as_double(
+               defaults.attribute("defaultRowHeight").as_double(kLowestRow)) < kLowestRow;
   }
 
   std::string_view why_hidden(Address cell) const {
     if (cell.column > kMaxColumns || hidden_columns[cell.column]) return "a hidden column";
-    return std::ranges::any_of(merged, [&](const Range& range) { return range.holds(cell) && cell != range.first; }) ? "a merged cell" : "";
+    return std::ranges::any_of(
+               merged, [&](const Range& range) { return range.holds(cell) && cell != range.first; })
+               ? "a merged cell"
+               : "";
   }
 
   Node defaults;
@@ -77,7 +92,9 @@ class XlsxReader {
         transcript_(transcript),
         workbook_(zip, main_part(zip)),
         styles_(zip, workbook_),
-        strings_part_(zip, workbook_.related("sharedStrings").empty() ? "xl/sharedStrings.xml" : workbook_.related("sharedStrings")),
+        strings_part_(zip, workbook_.related("sharedStrings").empty()
+                               ? "xl/sharedStrings.xml"
+                               : workbook_.related("sharedStrings")),
         from_1904_(is_true(attribute(workbook_.root().child("workbookPr"), "date1904"))) {
     for (const Node string : strings_part_.root().children("si")) strings_.push_back(string);
   }
@@ -85,9 +102,11 @@ class XlsxReader {
   void read() {
     for (const Node entry : workbook_.root().child("sheets").children("sheet")) {
       if (transcript_.is_full()) return;
-      const std::string_view hidden = is_one_of(attribute(entry, "state"), "hidden veryHidden") ? "a hidden sheet" : "";
+      const std::string_view hidden =
+          is_one_of(attribute(entry, "state"), "hidden veryHidden") ? "a hidden sheet" : "";
       const XmlPart part(zip_, workbook_.related(entry.attribute("rid").value()));
-      transcript_.add("Sheet: " + std::string(utf8_prefix(attribute(entry, "name"), 100)), {hidden});
+      transcript_.add("Sheet: " + std::string(utf8_prefix(attribute(entry, "name"), 100)),
+                      {hidden});
       transcript_.end_line();
       add_sheet(part.root(), hidden);
       transcript_.note_unshown("notes", all_text(XmlPart(zip_, part.related("comments")).root()));
@@ -108,7 +127,8 @@ class XlsxReader {
         if (cell.child("v").empty() && cell.child("is").empty()) continue;
         std::string_view reason = hidden.empty() && sheet.hides(row) ? "a hidden row" : hidden;
         if (reason.empty()) reason = sheet.why_hidden(address);
-        if (reason.empty()) mark_empty_cells(sheet, std::exchange(written, address.column), address.column);
+        if (reason.empty())
+          mark_empty_cells(sheet, std::exchange(written, address.column), address.column);
         add_cell(cell, address, sheet, reason);
       }
       if (written > 0) transcript_.end_line();
@@ -117,7 +137,8 @@ class XlsxReader {
 
   // So that a value stays under its heading.
   void mark_empty_cells(const Sheet& sheet, unsigned after, unsigned before) {
-    for (unsigned column = after + 1; column < before && before - after < kMostSkippedCells; ++column) {
+    for (unsigned column = after + 1; column < before && before - after < kMostSkippedCells;
+         ++column) {
       if (sheet.hidden_columns[column]) continue;
       transcript_.add(" ");
       transcript_.next_cell();
@@ -144,7 +165,8 @@ class XlsxReader {
     } else if (type == "b") {
       transcript_.add(is_true(value) ? "TRUE" : "FALSE", format.look);
     } else if (!value.empty()) {
-      const std::string shown = formatted(value, is_number, format.number_format, from_1904_, format.look);
+      const std::string shown =
+          formatted(value, is_number, format.number_format, from_1904_, format.look);
       transcript_.add(shown, format.look);
     }
     transcript_.next_cell();
@@ -152,7 +174,8 @@ class XlsxReader {
 
   void add_run(Node run, CellFormat format) {
     styles_.apply_font(run.child("rPr"), format.look);
-    const std::string shown = formatted(all_text(run.child("t")), false, format.number_format, from_1904_, format.look);
+    const std::string shown =
+        formatted(all_text(run.child("t")), false, format.number_format, from_1904_, format.look);
     transcript_.add(shown, format.look);
   }
 
@@ -167,6 +190,8 @@ class XlsxReader {
 
 }  // namespace
 
-void read_xlsx(Zip& zip, Transcript& transcript) { XlsxReader(zip, transcript).read(); }
+void read_xlsx(Zip& zip, Transcript& transcript) {
+  XlsxReader(zip, transcript).read();
+}
 
 }  // namespace postern::mime

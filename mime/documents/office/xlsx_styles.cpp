@@ -12,14 +12,18 @@ namespace {
 
 // 18.8.27
 constexpr std::array<unsigned, 64> kPalette{
-    0x000000, 0xFFFFFF, 0xFF0000, 0x00FF00, 0x0000FF, 0xFFFF00, 0xFF00FF, 0x00FFFF, 0x000000, 0xFFFFFF, 0xFF0000,
-    0x00FF00, 0x0000FF, 0xFFFF00, 0xFF00FF, 0x00FFFF, 0x800000, 0x008000, 0x000080, 0x808000, 0x800080, 0x008080,
-    0xC0C0C0, 0x808080, 0x9999FF, 0x993366, 0xFFFFCC, 0xCCFFFF, 0x660066, 0xFF8080, 0x0066CC, 0xCCCCFF, 0x000080,
-    0xFF00FF, 0xFFFF00, 0x00FFFF, 0x800080, 0x800000, 0x008080, 0x0000FF, 0x00CCFF, 0xCCFFFF, 0xCCFFCC, 0xFFFF99,
-    0x99CCFF, 0xFF99CC, 0xCC99FF, 0xFFCC99, 0x3366FF, 0x33CCCC, 0x99CC00, 0xFFCC00, 0xFF9900, 0xFF6600, 0x666699,
-    0x969696, 0x003366, 0x339966, 0x003300, 0x333300, 0x993300, 0x993366, 0x333399, 0x333333};
+    0x000000, 0xFFFFFF, 0xFF0000, 0x00FF00, 0x0000FF, 0xFFFF00, 0xFF00FF, 0x00FFFF,
+    0x000000, 0xFFFFFF, 0xFF0000, 0x00FF00, 0x0000FF, 0xFFFF00, 0xFF00FF, 0x00FFFF,
+    0x800000, 0x008000, 0x000080, 0x808000, 0x800080, 0x008080, 0xC0C0C0, 0x808080,
+    0x9999FF, 0x993366, 0xFFFFCC, 0xCCFFFF, 0x660066, 0xFF8080, 0x0066CC, 0xCCCCFF,
+    0x000080, 0xFF00FF, 0xFFFF00, 0x00FFFF, 0x800080, 0x800000, 0x008080, 0x0000FF,
+    0x00CCFF, 0xCCFFFF, 0xCCFFCC, 0xFFFF99, 0x99CCFF, 0xFF99CC, 0xCC99FF, 0xFFCC99,
+    0x3366FF, 0x33CCCC, 0x99CC00, 0xFFCC00, 0xFF9900, 0xFF6600, 0x666699, 0x969696,
+    0x003366, 0x339966, 0x003300, 0x333300, 0x993300, 0x993366, 0x333399, 0x333333};
 
-std::vector<Node> list_of(Node parent, const char* name) { return {parent.children(name).begin(), parent.children(name).end()}; }
+std::vector<Node> list_of(Node parent, const char* name) {
+  return {parent.children(name).begin(), parent.children(name).end()};
+}
 
 Node item(const std::vector<Node>& list, Node format, const char* id) {
   const std::size_t index = format.attribute(id).as_uint();
@@ -41,7 +45,9 @@ std::string placeholders_of(std::string_view section, Look& look) {
       const std::size_t end = std::min(section.size(), section.find(c == '[' ? ']' : c, at + 1));
       const std::string inside = to_lower(section.substr(at + 1, end - at - 1));
       if (c == '[' && css::named_color(inside)) look.ink = css::named_color(inside);
-      if (c == '[' && inside.starts_with("color")) look.ink = css::rgb(kPalette.at((number_or(trim(inside.substr(5)), 1U) + 7) % kPalette.size()));
+      if (c == '[' && inside.starts_with("color"))
+        look.ink =
+            css::rgb(kPalette.at((number_or(trim(inside.substr(5)), 1U) + 7) % kPalette.size()));
       at = end;
     } else if (contains("\\_*", c)) {
       ++at;
@@ -57,7 +63,8 @@ std::string date_of(double days, bool from_1904) {
   const double since_1970 = days - (from_1904 ? 24'107 : 25'569);
   const std::tm time = fmt::gmtime(std::llround(since_1970 * kSecondsInADay));
   if (days < 1) return fmt::format("{:%H:%M}", time);
-  return days == std::floor(days) ? fmt::format("{:%Y-%m-%d}", time) : fmt::format("{:%Y-%m-%d %H:%M}", time);
+  return days == std::floor(days) ? fmt::format("{:%Y-%m-%d}", time)
+                                  : fmt::format("{:%Y-%m-%d %H:%M}", time);
 }
 
 }  // namespace
@@ -70,19 +77,24 @@ ExcelStyles::ExcelStyles(Zip& zip, const XmlPart& workbook)
   const std::vector<Node> fonts = list_of(root.child("fonts"), "font");
   const std::vector<Node> fills = list_of(root.child("fills"), "fill");
   std::map<unsigned, std::string> codes;
-  for (const Node code : root.child("numFmts").children("numFmt")) codes[code.attribute("numFmtId").as_uint()] = attribute(code, "formatCode");
+  for (const Node code : root.child("numFmts").children("numFmt"))
+    codes[code.attribute("numFmtId").as_uint()] = attribute(code, "formatCode");
   for (const Node source : root.child("cellXfs").children("xf")) {
     const unsigned id = source.attribute("numFmtId").as_uint();
-    CellFormat& format = formats_.emplace_back(CellFormat{{.ink = css::kBlack}, codes.contains(id) ? codes[id] : built_in_format(id)});
+    CellFormat& format = formats_.emplace_back(
+        CellFormat{{.ink = css::kBlack}, codes.contains(id) ? codes[id] : built_in_format(id)});
     apply_font(item(fonts, source, "fontId"), format.look);
     const Node fill = item(fills, source, "fillId");
     const bool solid = attribute(fill.child("patternFill"), "patternType") == "solid";
-    if (const Paint paper = color_of(at(fill, solid ? "patternFill/fgColor" : "gradientFill/stop/color"))) format.look.paper = paper;
+    if (const Paint paper =
+            color_of(at(fill, solid ? "patternFill/fgColor" : "gradientFill/stop/color")))
+      format.look.paper = paper;
   }
 }
 
 Paint ExcelStyles::color_of(Node color) const {
-  constexpr std::array kThemed{"lt1", "dk1", "lt2", "dk2", "accent1", "accent2", "accent3", "accent4", "accent5", "accent6", "hlink", "folHlink"};
+  constexpr std::array kThemed{"lt1",     "dk1",     "lt2",     "dk2",     "accent1", "accent2",
+                               "accent3", "accent4", "accent5", "accent6", "hlink",   "folHlink"};
   std::string_view digits = attribute(color, "rgb");
   const std::size_t indexed = color.attribute("indexed").as_uint(-1);
   if (indexed < kPalette.size()) {
@@ -93,7 +105,8 @@ Paint ExcelStyles::color_of(Node color) const {
   Paint found = css::hex_color(digits.substr(digits.size() == 8 ? 2 : 0));  // its alpha is ignored
   if (!found && indexed < kPalette.size()) found = css::rgb(kPalette.at(indexed));
   if (indexed == kPalette.size() + 1) found = css::kWhite;  // the window's background
-  if (const std::size_t themed = color.attribute("theme").as_uint(-1); themed < kThemed.size()) found = theme_.named(kThemed.at(themed));
+  if (const std::size_t themed = color.attribute("theme").as_uint(-1); themed < kThemed.size())
+    found = theme_.named(kThemed.at(themed));
   return found ? Paint(tinted(*found, color.attribute("tint").as_double())) : found;
 }
 
@@ -105,25 +118,34 @@ void ExcelStyles::apply_font(Node font, Look& look) const {
 CellFormat ExcelStyles::with_condition(CellFormat format, std::size_t index) const {
   const Node condition = index < conditions_.size() ? conditions_[index] : Node();
   apply_font(condition.child("font"), format.look);
-  if (const Paint paper = color_of(at(condition, "fill/patternFill/bgColor"))) format.look.paper = paper;
-  if (const Node code = condition.child("numFmt")) format.number_format = attribute(code, "formatCode");
+  if (const Paint paper = color_of(at(condition, "fill/patternFill/bgColor")))
+    format.look.paper = paper;
+  if (const Node code = condition.child("numFmt"))
+    format.number_format = attribute(code, "formatCode");
   return format;
 }
 
 // 18.8.31: the sections are for positive numbers, negative ones, zero and text.
-std::string formatted(std::string_view value, bool is_number, const std::string& number_format, bool from_1904, Look& look) {
+std::string formatted(std::string_view value, bool is_number, const std::string& number_format,
+                      bool from_1904, Look& look) {
   const std::vector<std::string_view> sections = split_unquoted(number_format, ";");
   const double number = number_or(value, 0.0);
   std::size_t index = number < 0 ? 1 : (number == 0 ? 2 : 0);
   if (index >= sections.size()) index = 0;
   if (!is_number) index = sections.size() - 1;
-  if (!is_number && sections.size() < 4 && !contains(sections.back(), '@')) return std::string(value);
-  const std::string shown = number_format.empty() ? "general" : placeholders_of(sections[index], look);
-  if (!contains(shown, "general") && shown.find_first_of(is_number ? "0#?@ymdhs" : "@") == std::string::npos) look.hidden = "a number format that shows nothing";
+  if (!is_number && sections.size() < 4 && !contains(sections.back(), '@'))
+    return std::string(value);
+  const std::string shown =
+      number_format.empty() ? "general" : placeholders_of(sections[index], look);
+  if (!contains(shown, "general") &&
+      shown.find_first_of(is_number ? "0#?@ymdhs" : "@") == std::string::npos)
+    look.hidden = "a number format that shows nothing";
   if (!is_number) return std::string(value);
   constexpr double kYear9999 = 2'958'465;
-  if (shown.find_first_of("ymdhs") != std::string::npos && number >= 0 && number < kYear9999) return date_of(number, from_1904);
-  return contains(shown, '%') ? fmt::format("{:.10g}%", 100 * number) : fmt::format("{:.15g}", number);
+  if (shown.find_first_of("ymdhs") != std::string::npos && number >= 0 && number < kYear9999)
+    return date_of(number, from_1904);
+  return contains(shown, '%') ? fmt::format("{:.10g}%", 100 * number)
+                              : fmt::format("{:.15g}", number);
 }
 
 }  // namespace postern::mime

@@ -15,7 +15,9 @@ class ExcelStyles {
  public:
   ExcelStyles(Zip& zip, const XmlPart& workbook);
 
-  CellFormat format(std::size_t index) const { return index < formats_.size() ? formats_[index] : CellFormat{}; }
+  CellFormat format(std::size_t index) const {
+    return index < formats_.size() ? formats_[index] : CellFormat{};
+  }
 
   // The format when a conditional one applies on top of it.
   CellFormat with_condition(CellFormat format, std::size_t index) const;
@@ -32,6 +34,7 @@ class ExcelStyles {
 };
 
 // A cell's value as its number format shows it, roughly. `look` is changed if that hides it.
-std::string formatted(std::string_view value, bool is_number, const std::string& number_format, bool from_1904, Look& look);
+std::string formatted(std::string_view value, bool is_number, const std::string& number_format,
+                      bool from_1904, Look& look);
 
 }  // namespace postern::mime

@@ -20,11 +20,16 @@ SplashColorPtr paper() {
   return white;
 }
 
-Affine matrix_of(const double* m) { return {m[0], m[1], m[2], m[3], m[4], m[5]}; }
+Affine matrix_of(const double* m) {
+  return {m[0], m[1], m[2], m[3], m[4], m[5]};
+}
 
 // `em` maps the glyph's own square to the page.
 Glyph glyph_at(const Affine& em, double advance) {
-  return {.x = em.e, .y = em.f, .box = em({0, -0.2, std::clamp(advance, 0.25, 2.0), 1}), .size = em.least_scale()};
+  return {.x = em.e,
+          .y = em.f,
+          .box = em({0, -0.2, std::clamp(advance, 0.25, 2.0), 1}),
+          .size = em.least_scale()};
 }
 
 }  // namespace
@@ -35,7 +40,10 @@ std::string utf8_of(const Unicode* text, int length) {
   return utf8;
 }
 
-Canvas::Canvas(PDFDoc& document) : SplashOutputDev(splashModeRGB8, 1, false, paper()), document_(document) { startDoc(&document); }
+Canvas::Canvas(PDFDoc& document)
+    : SplashOutputDev(splashModeRGB8, 1, false, paper()), document_(document) {
+  startDoc(&document);
+}
 
 std::unique_ptr<SplashBitmap> Canvas::draw_blank(int page, double dpi, std::vector<Glyph>& glyphs) {
   glyphs_ = &glyphs;
@@ -44,7 +52,8 @@ std::unique_ptr<SplashBitmap> Canvas::draw_blank(int page, double dpi, std::vect
   return picture;
 }
 
-std::unique_ptr<SplashBitmap> Canvas::draw(int page, double dpi, std::function<bool(std::size_t)> wanted) {
+std::unique_ptr<SplashBitmap> Canvas::draw(int page, double dpi,
+                                           std::function<bool(std::size_t)> wanted) {
   wanted_ = std::move(wanted);
   index_ = 0;
   document_.displayPage(this, page, dpi, dpi, 0, false, true, false);
@@ -58,7 +67,8 @@ bool Canvas::meet(GfxState* state, Glyph glyph, const Unicode* text, int length)
     const int mode = state->getRender() & 3;
     GfxRGB rgb{};
     mode == 1 ? state->getStrokeRGB(&rgb) : state->getFillRGB(&rgb);
-    glyph.color = {colToDbl(rgb.r), colToDbl(rgb.g), colToDbl(rgb.b), mode == 1 ? state->getStrokeOpacity() : state->getFillOpacity()};
+    glyph.color = {colToDbl(rgb.r), colToDbl(rgb.g), colToDbl(rgb.b),
+                   mode == 1 ? state->getStrokeOpacity() : state->getFillOpacity()};
     double left = 0, top = 0, right = 0, bottom = 0;
     state->getClipBBox(&left, &top, &right, &bottom);
     const Rect shown = glyph.box & Rect{left, top, right - left, bottom - top};
@@ -69,16 +79,19 @@ bool Canvas::meet(GfxState* state, Glyph glyph, const Unicode* text, int length)
   return wanted_(index_++);
 }
 
-void Canvas::drawChar(GfxState* state, double x, double y, double dx, double dy, double origin_x, double origin_y, CharCode code,
-                      int size, const Unicode* text, int length) {
+void Canvas::drawChar(GfxState* state, double x, double y, double dx, double dy, double origin_x,
+                      double origin_y, CharCode code, int size, const Unicode* text, int length) {
   const double points = state->getFontSize();
-  const Affine in_user = Affine{.e = x, .f = y} * Affine{state->getTextMat()[0], state->getTextMat()[1], state->getTextMat()[2], state->getTextMat()[3]} *
+  const Affine in_user = Affine{.e = x, .f = y} *
+                         Affine{state->getTextMat()[0], state->getTextMat()[1],
+                                state->getTextMat()[2], state->getTextMat()[3]} *
                          Affine{.a = points * state->getHorizScaling(), .d = points};
   const double advance = std::hypot(dx, dy) / std::max(1e-9, std::hypot(in_user.a, in_user.b));
   if (!meet(state, glyph_at(matrix_of(state->getCTM()) * in_user, advance), text, length)) return;
   Ref embedded{};
   if (state->getFont() && state->getFont()->getEmbeddedFontID(&embedded)) {
-    return SplashOutputDev::drawChar(state, x, y, dx, dy, origin_x, origin_y, code, size, text, length);
+    return SplashOutputDev::drawChar(state, x, y, dx, dy, origin_x, origin_y, code, size, text,
+                                     length);
   }
   // The sandbox can load no substitute font. A bar shows just as well whether ink gets through.
   const Rect bar = in_user({0.03, 0, 0.2, 0.6});
@@ -92,19 +105,23 @@ void Canvas::drawChar(GfxState* state, double x, double y, double dx, double dy,
 }
 
 // Here the matrix maps glyph space, whose scale is the font's own (9.6.5).
-bool Canvas::beginType3Char(GfxState* state, double x, double y, double dx, double dy, CharCode code, const Unicode* text, int length) {
+bool Canvas::beginType3Char(GfxState* state, double x, double y, double dx, double dy,
+                            CharCode code, const Unicode* text, int length) {
   const auto& font = static_cast<const Gfx8BitFont&>(*state->getFont());
   const double advance = font.getWidth(static_cast<unsigned char>(code));
   const double em = std::max(1.0, 2 * advance);
-  const Affine to_page = matrix_of(state->getCTM()) * Affine{.a = em / font.getFontMatrix()[0], .d = em / font.getFontMatrix()[3]};
-  return !meet(state, glyph_at(to_page, advance / em), text, length) || SplashOutputDev::beginType3Char(state, x, y, dx, dy, code, text, length);
+  const Affine to_page = matrix_of(state->getCTM()) * Affine{.a = em / font.getFontMatrix()[0],
+                                                             .d = em / font.getFontMatrix()[3]};
+  return !meet(state, glyph_at(to_page, advance / em), text, length) ||
+         SplashOutputDev::beginType3Char(state, x, y, dx, dy, code, text, length);
 }
 
 void Canvas::note_cover(const Rect& area) {
   constexpr double kThin = 3;
   if (glyphs_ == nullptr || std::min(area.width, area.height) < kThin) return;
   for (Glyph& glyph : *glyphs_) {
-    if (area.holds(glyph.box.x + glyph.box.width / 2, glyph.box.y + glyph.box.height / 2)) ++glyph.covers;
+    if (area.holds(glyph.box.x + glyph.box.width / 2, glyph.box.y + glyph.box.height / 2))
+      ++glyph.covers;
   }
 }
 
@@ -119,7 +136,9 @@ void Canvas::note_path(GfxState* state, double width) {
       bottom = std::max(bottom, part.getY(point));
     }
   }
-  if (left <= right) note_cover(matrix_of(state->getCTM())(Rect{left, top, right - left, bottom - top}.grown(width / 2, width / 2)));
+  if (left <= right)
+    note_cover(matrix_of(state->getCTM())(
+        Rect{left, top, right - left, bottom - top}.grown(width / 2, width / 2)));
 }
 
 void Canvas::fill(GfxState* state) {
@@ -138,10 +157,12 @@ void Canvas::stroke(GfxState* state) {
   SplashOutputDev::stroke(state);
 }
 
-void Canvas::drawImage(GfxState* state, Object* reference, Stream* stream, int width, int height, GfxImageColorMap* colors,
-                       bool interpolate, const int* mask_colors, bool inline_image) {
+void Canvas::drawImage(GfxState* state, Object* reference, Stream* stream, int width, int height,
+                       GfxImageColorMap* colors, bool interpolate, const int* mask_colors,
+                       bool inline_image) {
   note_cover(matrix_of(state->getCTM())({0, 0, 1, 1}));
-  SplashOutputDev::drawImage(state, reference, stream, width, height, colors, interpolate, mask_colors, inline_image);
+  SplashOutputDev::drawImage(state, reference, stream, width, height, colors, interpolate,
+                             mask_colors, inline_image);
 }
 
 }  // namespace postern::mime

@@ -38,14 +38,16 @@ class Canvas final : public SplashOutputDev {
   // `wanted` is asked with each glyph's index in what draw_blank() gave.
   std::unique_ptr<SplashBitmap> draw(int page, double dpi, std::function<bool(std::size_t)> wanted);
 
-  void drawChar(GfxState* state, double x, double y, double dx, double dy, double origin_x, double origin_y, CharCode code,
-                int size, const Unicode* text, int length) override;
-  bool beginType3Char(GfxState* state, double x, double y, double dx, double dy, CharCode code, const Unicode* text, int length) override;
+  void drawChar(GfxState* state, double x, double y, double dx, double dy, double origin_x,
+                double origin_y, CharCode code, int size, const Unicode* text, int length) override;
+  bool beginType3Char(GfxState* state, double x, double y, double dx, double dy, CharCode code,
+                      const Unicode* text, int length) override;
   void fill(GfxState* state) override;
   void eoFill(GfxState* state) override;
   void stroke(GfxState* state) override;
-  void drawImage(GfxState* state, Object* reference, Stream* stream, int width, int height, GfxImageColorMap* colors,
-                 bool interpolate, const int* mask_colors, bool inline_image) override;
+  void drawImage(GfxState* state, Object* reference, Stream* stream, int width, int height,
+                 GfxImageColorMap* colors, bool interpolate, const int* mask_colors,
+                 bool inline_image) override;
 
  private:
   bool meet(GfxState* state, Glyph glyph, const Unicode* text, int length);

@@ -16,7 +16,8 @@ namespace {
 
 constexpr int kMaxPages = 40;
 constexpr double kDpi = 96;
-constexpr double kLongestSide = 2400;  // in pixels; a larger page is drawn smaller, as a viewer does
+constexpr double kLongestSide =
+    2400;  // in pixels; a larger page is drawn smaller, as a viewer does
 constexpr double kSmallestGlyph = 4.5;
 constexpr int kMostCovers = 4;
 // Thin strokes are drawn paler than their ink.
@@ -24,15 +25,18 @@ constexpr double kLeastDrawnContrast = 1.1;
 
 using Place = std::tuple<long, long, std::string>;
 
-Place place_of(double x, double y, std::string text) { return {std::lround(x * 8), std::lround(y * 8), std::move(text)}; }
+Place place_of(double x, double y, std::string text) {
+  return {std::lround(x * 8), std::lround(y * 8), std::move(text)};
+}
 
 // poppler's reading order, over the glyphs that are seen and nothing else.
 class SeenText final : public TextOutputDev {
  public:
   SeenText() : TextOutputDev(append, &text, false, 0, false) {}
 
-  void drawChar(GfxState* state, double x, double y, double dx, double dy, double origin_x, double origin_y, CharCode code,
-                int size, const Unicode* letters, int length) override {
+  void drawChar(GfxState* state, double x, double y, double dx, double dy, double origin_x,
+                double origin_y, CharCode code, int size, const Unicode* letters,
+                int length) override {
     ++glyphs;
     double page_x = 0, page_y = 0;
     state->transform(x, y, &page_x, &page_y);
@@ -51,18 +55,22 @@ class SeenText final : public TextOutputDev {
   std::string text;
 
  private:
-  static void append(void* into, const char* bytes, int size) { static_cast<std::string*>(into)->append(bytes, size); }
+  static void append(void* into, const char* bytes, int size) {
+    static_cast<std::string*>(into)->append(bytes, size);
+  }
 };
 
 css::Color pixel(SplashBitmap& picture, int x, int y) {
-  const unsigned char* rgb = picture.getDataPtr() + static_cast<std::ptrdiff_t>(y) * picture.getRowSize() + 3L * x;
+  const unsigned char* rgb =
+      picture.getDataPtr() + static_cast<std::ptrdiff_t>(y) * picture.getRowSize() + 3L * x;
   return {rgb[0] / 255.0, rgb[1] / 255.0, rgb[2] / 255.0};
 }
 
 // Whether `ink` gives enough contrast against the blank page at any point of the box.
 template <typename Ink>
 bool shows_in(const Rect& box, SplashBitmap& blank, double least, const Ink& ink) {
-  const Rect area = box & Rect{0, 0, static_cast<double>(blank.getWidth()), static_cast<double>(blank.getHeight())};
+  const Rect area = box & Rect{0, 0, static_cast<double>(blank.getWidth()),
+                               static_cast<double>(blank.getHeight())};
   for (int y = static_cast<int>(area.y); area.height > 0 && y < area.bottom(); ++y) {
     for (int x = static_cast<int>(area.x); area.width > 0 && x < area.right(); ++x) {
       const css::Color paper = pixel(blank, x, y);
@@ -88,24 +96,30 @@ std::vector<Glyph> judge_glyphs(Canvas& canvas, int page, double dpi) {
   for (Glyph& glyph : glyphs) glyph.hidden = why_never_seen(glyph, *blank);
   // Text below a shape is drawn apart from text above it, whose ink would be taken for its own.
   for (int covers = 0; covers <= kMostCovers; ++covers) {
-    const auto in_turn = [&](const Glyph& glyph) { return glyph.hidden.empty() && glyph.covers == covers; };
+    const auto in_turn = [&](const Glyph& glyph) {
+      return glyph.hidden.empty() && glyph.covers == covers;
+    };
     if (std::ranges::none_of(glyphs, in_turn)) continue;
-    const auto drawn = canvas.draw(page, dpi, [&](std::size_t index) { return index < glyphs.size() && in_turn(glyphs[index]); });
+    const auto drawn = canvas.draw(page, dpi, [&](std::size_t index) {
+      return index < glyphs.size() && in_turn(glyphs[index]);
+    });
     const auto ink = [&](int x, int y, const css::Color&) { return pixel(*drawn, x, y); };
     for (Glyph& glyph : glyphs) {
-      if (in_turn(glyph) && !shows_in(glyph.box, *blank, kLeastDrawnContrast, ink)) glyph.hidden = "covered";
+      if (in_turn(glyph) && !shows_in(glyph.box, *blank, kLeastDrawnContrast, ink))
+        glyph.hidden = "covered";
     }
   }
   return glyphs;
 }
 
 void read_page(PDFDoc& document, Canvas& canvas, int page, Transcript& transcript) {
-  const double longest = std::max({document.getPageCropWidth(page), document.getPageCropHeight(page), 1.0});
+  const double longest =
+      std::max({document.getPageCropWidth(page), document.getPageCropHeight(page), 1.0});
   const double dpi = std::min(kDpi, 72 * kLongestSide / longest);
   SeenText text;
   document.displayPage(&text, page, dpi, dpi, 0, false, true, false);
   if (text.glyphs == 0) return;  // a scan is not worth drawing
-  std::string_view reason;  // a space has no ink, and goes with the glyph before it
+  std::string_view reason;       // a space has no ink, and goes with the glyph before it
   for (const Glyph& glyph : judge_glyphs(canvas, page, dpi)) {
     if (!trim(glyph.text).empty()) reason = glyph.hidden;
     if (glyph.hidden.empty()) text.seen.insert(place_of(glyph.x, glyph.y, glyph.text));
@@ -132,8 +146,12 @@ void prepare_pdf_reader() {
 
 Document read_pdf(const Attachment& file, const ReadOptions& options) {
   const std::string type = "application/pdf";
-  PDFDoc document(new MemStream(file.content.data(), 0, static_cast<Goffset>(file.content.size()), Object(objNull)));
-  if (!document.isOk()) return {.type = type, .unreadable = document.getErrorCode() == errEncrypted ? "it is encrypted" : "it is damaged"};
+  PDFDoc document(new MemStream(file.content.data(), 0, static_cast<Goffset>(file.content.size()),
+                                Object(objNull)));
+  if (!document.isOk())
+    return {.type = type,
+            .unreadable =
+                document.getErrorCode() == errEncrypted ? "it is encrypted" : "it is damaged"};
   Transcript transcript(options);
   Canvas canvas(document);
   for (int page = 1; page <= document.getNumPages(); ++page) {
