@@ -4,6 +4,7 @@
 #include <openssl/crypto.h>
 
 #include <map>
+#include <utility>
 
 #include "gateway/flows/flows.hpp"
 #include "mime/message/address.hpp"

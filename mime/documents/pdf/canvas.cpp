@@ -107,11 +107,11 @@ void Canvas::drawChar(GfxState* state, double x, double y, double dx, double dy,
 // Here the matrix maps glyph space, whose scale is the font's own (9.6.5).
 bool Canvas::beginType3Char(GfxState* state, double x, double y, double dx, double dy,
                             CharCode code, const Unicode* text, int length) {
-  const auto& font = static_cast<const Gfx8BitFont&>(*state->getFont());
-  const double advance = font.getWidth(static_cast<unsigned char>(code));
+  const auto& type3 = static_cast<const Gfx8BitFont&>(*state->getFont());
+  const double advance = type3.getWidth(static_cast<unsigned char>(code));
   const double em = std::max(1.0, 2 * advance);
-  const Affine to_page = matrix_of(state->getCTM()) * Affine{.a = em / font.getFontMatrix()[0],
-                                                             .d = em / font.getFontMatrix()[3]};
+  const Affine to_page = matrix_of(state->getCTM()) * Affine{.a = em / type3.getFontMatrix()[0],
+                                                             .d = em / type3.getFontMatrix()[3]};
   return !meet(state, glyph_at(to_page, advance / em), text, length) ||
          SplashOutputDev::beginType3Char(state, x, y, dx, dy, code, text, length);
 }

@@ -1,0 +1,130 @@
+"""Asks headless Chromium which words of a page it draws, over the DevTools protocol."""
+
+import base64
+import io
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from typing import Any
+
+from PIL import Image, ImageChops
+
+WIDTH, HEIGHT = 1024, 1000
+
+# Between these limits a word is faint or small, and either answer is right.
+READABLE_CONTRAST, READABLE_HEIGHT = 1.6, 8
+UNREADABLE_CONTRAST, UNREADABLE_HEIGHT = 1.1, 4
+
+# Puts the words into rounds, so that none touches another of its round.
+FIND_WORDS = """
+var found = [];
+for (const node of (function* below(parent) {
+  for (const child of parent.childNodes) child.nodeType == 3 ? yield child : yield* below(child);
+})(document.body)) {
+  for (const {0: word, index} of node.data.matchAll(/zq\\w+/g)) {
+    const range = document.createRange();
+    range.setStart(node, index);
+    range.setEnd(node, index + word.length);
+    const {x, y, width, height} = range.getBoundingClientRect();
+    const touching = found.filter(({box}) =>
+      box[0] < x + width && x < box[2] && box[1] + 2 < y + height && y + 2 < box[3]);
+    let round = 0;
+    while (touching.some((other) => other.round == round)) round++;
+    found.push({word, range, round, box: [x, y, x + width, y + height]});
+  }
+}
+document.head.append(Object.assign(document.createElement("style"), {textContent:
+  "::highlight(gone) { color: transparent; -webkit-text-fill-color: transparent }"}));
+found.map(({word, round, box}) => ({word, round, box}))
+"""
+ERASE = (
+    "void CSS.highlights.set('gone',"
+    " new Highlight(...found.filter((one) => one.round == %d).map((one) => one.range)))"
+)
+
+
+def luminance(color: tuple[int, int, int]) -> float:
+    red, green, blue = (v / 3294 if v <= 10 else ((v + 14.025) / 269.025) ** 2.4 for v in color)
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
+
+
+def contrast(drawn: Image.Image, erased: Image.Image, box: list[float]) -> float:
+    inset = (box[3] - box[1]) / 4
+    left, top = max(0, int(box[0]) + 1), max(0, int(box[1] + inset) + 1)
+    right, bottom = min(WIDTH, int(box[2]) - 1), min(HEIGHT, int(box[3] - inset))
+    if left >= right or top >= bottom:
+        return 1
+    pair = [picture.crop((left, top, right, bottom)) for picture in (drawn, erased)]
+    if ImageChops.difference(*pair).getbbox() is None:
+        return 1
+    ratios = (luminance(a) / luminance(b) for a, b in set(zip(pair[0].getdata(), pair[1].getdata())))
+    return max(max(ratio, 1 / ratio) for ratio in ratios)
+
+
+class Chromium:
+    def __init__(self) -> None:
+        self.profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        flags = (
+            "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+            "--disable-component-update --disable-sync --disable-lcd-text --hide-scrollbars "
+            "--remote-debugging-pipe"
+        ).split() + [f"--user-data-dir={self.profile.name}", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        if os.geteuid() == 0:
+            flags.append("--no-sandbox")
+        # It reads commands from descriptor 3 and answers on 4.
+        line = ["sh", "-c", 'exec "$@" 3<&0 4>&1 >/dev/null 2>&1', "sh", shutil.which("chromium") or "chromium", *flags]
+        self.process = subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+        self.unread = b""
+        self.session: dict[str, str] = {}
+        target = self.call("Target.createTarget", url="about:blank")["targetId"]
+        self.session = self.call("Target.attachToTarget", targetId=target, flatten=True)
+        self.frame = self.call("Page.getFrameTree")["frameTree"]["frame"]["id"]
+        self.call("Emulation.setScriptExecutionDisabled", value=True)
+        self.call("Emulation.setDeviceMetricsOverride", width=WIDTH, height=HEIGHT, deviceScaleFactor=1, mobile=False)
+
+    def close(self) -> None:
+        self.session = {}
+        self.call("Browser.close")
+        self.process.wait()
+        self.profile.cleanup()
+
+    def call(self, method: str, **parameters: object) -> Any:
+        assert self.process.stdin and self.process.stdout
+        request = {"id": 1, "method": method, "params": parameters, **self.session}
+        self.process.stdin.write(json.dumps(request).encode() + b"\0")
+        while True:
+            while b"\0" not in self.unread:
+                if not (chunk := self.process.stdout.read(1 << 20)):
+                    raise RuntimeError("Chromium has ended")
+                self.unread += chunk
+            line, _, self.unread = self.unread.partition(b"\0")
+            if "id" in (answer := json.loads(line)):
+                return answer["result"]
+
+    def evaluate(self, script: str) -> Any:
+        return self.call("Runtime.evaluate", expression=script, returnByValue=True)["result"].get("value")
+
+    def picture(self) -> Image.Image:
+        png = self.call("Page.captureScreenshot", optimizeForSpeed=True)["data"]
+        return Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB")
+
+    def label(self, html: str) -> tuple[list[str], list[str]]:
+        """The words that a person surely sees, and those that they surely do not."""
+        self.call("Page.setDocumentContent", frameId=self.frame, html=html)
+        self.evaluate("CSS.highlights.clear()")
+        words = self.evaluate(FIND_WORDS)
+        drawn = self.picture()
+        visible, hidden = [], []
+        for turn in sorted({word["round"] for word in words}):
+            self.evaluate(ERASE % turn)
+            erased = self.picture()
+            for word in (word for word in words if word["round"] == turn):
+                box = word["box"]
+                ratio, height = contrast(drawn, erased, box), box[3] - box[1]
+                if ratio >= READABLE_CONTRAST and height >= READABLE_HEIGHT:
+                    visible.append(word["word"])
+                elif (ratio < UNREADABLE_CONTRAST or height < UNREADABLE_HEIGHT) and box[3] < HEIGHT:
+                    hidden.append(word["word"])
+        return visible, hidden
