@@ -158,7 +158,8 @@ bool read_content(Tokens value, const Context&, Style& style) {
   style.content.reset();
   if (value.empty() || value[0].is_any("none normal")) return true;
   style.content.emplace();
-  for (const Token& token : split(value, '/').front()) {
+  const Tokens shown = split(value, '/').front();  // without the alternative text
+  for (const Token& token : shown) {
     if (token.kind == Kind::string) *style.content += token.text;
     // An image takes the place of an element's own content.
     if (token.kind == Kind::url || token.text.ends_with("gradient") ||

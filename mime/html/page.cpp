@@ -1,5 +1,7 @@
 #include "mime/html/page.hpp"
 
+#include <fmt/format.h>
+
 #include <map>
 #include <span>
 
@@ -150,9 +152,17 @@ const css::Declarations* Page::parsed(std::string_view declarations) {
   return &entry->second;
 }
 
+// In quirks mode a table takes the body's colour, not its parent's (Quirks Mode 3.13).
+std::string Page::quirk_of(const Box& box) const {
+  if (!sheet_.quirks || box.name != "table") return "";
+  const auto body = std::ranges::find(root().contents, "body", &Box::name);
+  const css::Color color = body == root().contents.end() || (*body)->style == nullptr ? css::kBlack : (*body)->style->color;
+  return fmt::format("color:color(srgb {} {} {}/{});", color.red, color.green, color.blue, color.alpha);
+}
+
 void Page::style(Box& box, const css::Style& parent, css::RuleIndex::Opened& opened) {
   const css::Sources sources{default_rules(sheet_.quirks).find(box, {}, budget_),
-                             parsed(presentational_hints(box)), rules_->find(box, opened, budget_),
+                             parsed(quirk_of(box) + presentational_hints(box)), rules_->find(box, opened, budget_),
                              parsed(box.attribute("style").value_or(""))};
   css::Style& own = styles_.emplace_back(cascade_.compute(sources, Pseudo::none, parent));
   for (const Pseudo pseudo : {Pseudo::first_line, Pseudo::first_letter}) {

@@ -28,6 +28,7 @@ class Page {
   void style(Box& box, const css::Style& parent, css::RuleIndex::Opened& opened);
   void style_contents(Box& box, css::RuleIndex::Opened& opened);
   void add_generated(Box& box, const css::Sources& sources, css::Pseudo pseudo);
+  std::string quirk_of(const Box& box) const;
   const css::Declarations* parsed(std::string_view declarations);
 
   ParsedHtml parsed_;

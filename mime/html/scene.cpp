@@ -42,7 +42,7 @@ struct Place {
   Stack* context = nullptr;  // which positioned descendants join
   Stack* stack = nullptr;
   bool on_a_line = false;
-  std::optional<css::Color> ink_below;                     // background-clip: text
+  
   std::vector<std::pair<const Box*, Painted>> highlights;  // inline ancestors with a background
 };
 
@@ -182,7 +182,7 @@ class Setter {
       word.hidden = why_unreadable(word, style, place, place.to_page(local));
       if (!word.hidden.empty()) continue;
       const css::Color ink =
-          css::over(style.fill.value_or(style.color), place.ink_below.value_or(css::kTransparent));
+          style.fill.value_or(style.color);
       const Painted where = painted(place, local, &place.stack->lines);
       scene_.inks.push_back({where, &word, &style, ink});
       // Full blocks are a way to paint with text.
@@ -215,9 +215,8 @@ class Setter {
     const std::size_t* rank = place.on_a_line ? &place.stack->lines : &place.stack->blocks;
     if (starts_stack) rank = &place.stack->own;
     if (!style.visible || box.layout() == Layout::contents) return;
-    if (style.background_in_text) {
-      place.ink_below = colors_of(style).second;
-    } else if (has_background(style) && &box != canvas_) {
+    // Letters that only a background colours count as transparent, as many clients draw them.
+    if (has_background(style) && !style.background_in_text && &box != canvas_) {
       const Rect own = box.is_inline()
                            ? Rect{frame.x - box.edges[kLeft], frame.y - box.edges[kTop],
                                   box.edges[kLeft] + (box.contents.empty() ? box.edges[kRight] : 0),

@@ -31,15 +31,17 @@ constexpr std::string_view kForwarded =
 constexpr std::string_view kFromNames =
     "from|von|de|da|van|från|fra|lähettäjä|od|feladó|de la|kimden|από|от|від|差出人|送信者|发件人|"
     "寄件者|寄件人|보낸 사람";
+constexpr std::string_view kSentNames =
+    "sent|gesendet|envoyé|enviado|enviado el|enviada|enviada em|inviato|verzonden|skickat|sendt|"
+    "lähetetty|wysłano|odesláno|отправлено|送信日時|发送时间|寄件日期|보낸 날짜";
 constexpr std::string_view kOtherNames =
-    "sent|date|to|cc|subject|reply-to|gesendet|datum|an|betreff|envoyé|à|objet|enviado|enviado el|"
-    "enviada|enviada em|fecha|para|asunto|assunto|inviato|data|a|oggetto|risposta|verzonden|aan|"
-    "onderwerp|skickat|till|ämne|sendt|dato|til|emne|lähetetty|vastaanottaja|aihe|wysłano|do|temat|"
-    "odesláno|komu|předmět|отправлено|дата|кому|тема|送信日時|日時|日付|宛先|件名|发送时间|日期|"
-    "收件人|抄送|主题|寄件日期|收件者|主旨|보낸 날짜|받는 사람|제목";
+    "date|to|cc|subject|reply-to|datum|an|betreff|à|objet|fecha|para|asunto|assunto|data|a|oggetto|"
+    "risposta|aan|onderwerp|till|ämne|dato|til|emne|vastaanottaja|aihe|do|temat|komu|předmět|дата|"
+    "кому|тема|日時|日付|宛先|件名|日期|收件人|抄送|主题|收件者|主旨|받는 사람|제목";
 constexpr std::string_view kSentFrom =
     "sent from |sent via |sent with |sent using |get outlook for |von meinem |gesendet von |"
     "gesendet mit |diese nachricht wurde von meinem |envoyé de|enviado de|enviado do |inviato da|"
+    "verzonden met |"
     "verzonden vanaf |verstuurd vanaf |skickat från |sendt fra |lähetetty |wysłane z |odesláno z |"
     "отправлено с |отправлено из |发自我的|從我的|iphoneから送信|ipadから送信";
 constexpr std::string_view kDevices =
@@ -102,6 +104,10 @@ bool is_attribution(std::string_view line, bool quote_follows) {
   const bool introduces = line.ends_with(':') || dashed;
   const bool has_address = contains(line, '@');
   const bool has_date = std::ranges::count_if(line, is_digit) >= 5;
+  if (starts_with_date(line) && has_time(line) && contains(line, " gmt") && line.size() < kLongestSignatureLine &&
+      contains(line.substr(line.rfind(" gmt") + 1), ' ')) {
+    return true;  // "2026-03-03 17:21 GMT+01:00 Dana", from Gmail
+  }
   if (!introduces && !line.ends_with('>') && !line.ends_with("wrote")) return false;
   if (holds_any(line, kWrote)) {
     return quote_follows || (introduces && (has_address || (has_date && has_time(line))));
@@ -113,8 +119,8 @@ bool is_attribution(std::string_view line, bool quote_follows) {
 }
 
 bool opens_attribution(std::string_view line) {
-  return std::ranges::count_if(line, is_digit) >= 4 &&
-         (starts_with_any(line, kOpeners) || starts_with_date(line) || contains(line, '<'));
+  if (contains(line, '@') && holds_any(line, kWrote)) return true;
+  return std::ranges::count_if(line, is_digit) >= 4 && (starts_with_any(line, kOpeners) || starts_with_date(line) || contains(line, '<'));
 }
 
 bool is_history_banner(std::string_view line) {
@@ -136,12 +142,13 @@ HeaderLine header_line(std::string_view line) {
   if (colon > kLongestName) return HeaderLine::none;
   std::string name(without("* ", line.substr(0, colon)));
   if (is_listed(name, kFromNames)) return HeaderLine::from;
+  if (is_listed(name, kSentNames)) return HeaderLine::sent;
   return is_listed(name, kOtherNames) ? HeaderLine::other : HeaderLine::none;
 }
 
 bool is_device_signature(std::string_view line) {
-  return line.size() <= kLongestSignatureLine && !contains(line, ", ") &&
-         starts_with_any(line, kSentFrom) && holds_any(line, kDevices);
+  line = without("()<>* ", line);
+  return line.size() <= kLongestSignatureLine && (!contains(line, ", ") || contains(line, "excuse")) && starts_with_any(line, kSentFrom) && holds_any(line, kDevices);
 }
 
 bool is_closing(std::string_view line) {

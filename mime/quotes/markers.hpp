@@ -15,7 +15,7 @@ bool is_history_banner(std::string_view line);  // "-----Original Message-----"
 bool is_forward_banner(std::string_view line);  // "Begin forwarded message:"
 bool is_rule(std::string_view line);            // "________"
 
-enum class HeaderLine { none, from, other };
+enum class HeaderLine { none, from, sent, other };
 
 // "From: Dana" or "Sent: Monday", as Outlook writes them above the history.
 HeaderLine header_line(std::string_view line);

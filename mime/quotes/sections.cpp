@@ -1,5 +1,7 @@
 #include "mime/quotes/sections.hpp"
 
+#include <functional>
+#include <optional>
 #include <string>
 
 #include "mime/quotes/markers.hpp"
@@ -78,31 +80,36 @@ class Splitter {
   bool starts_header_block(std::size_t at) const {
     constexpr std::size_t kReach = 8;
     if (at >= lines_.size() || header_line(lines_[at].folded) == HeaderLine::none) return false;
-    std::string block;
-    int fields = 0;
+    bool is_of_mail = false;
+ int fields = 0;
     bool has_from = false;
     for (std::size_t i = at; i < std::min(lines_.size(), at + kReach); ++i) {
       const HeaderLine kind = header_line(lines_[i].folded);
       if (kind == HeaderLine::none) continue;
       has_from |= kind == HeaderLine::from && fields < 3;
-      block += lines_[i].folded;
+      is_of_mail |= kind == HeaderLine::sent || contains(lines_[i].folded, '@');
       ++fields;
     }
     // "From: Paris, To: Rome, Date: 1 May" is a booking.
-    return has_from && (fields >= 4 || (fields == 3 && contains(block, '@')));
+    return has_from && (fields >= 4 || (fields == 3 && is_of_mail));
   }
 
   // The number of lines of the attribution that starts here, if one does.
   std::size_t attribution_size(std::size_t at) const {
+    constexpr std::size_t kMostLines = 4;
     std::string joined = lines_[at].folded;
-    for (std::size_t next = at + 1; next <= at + 3; ++next) {
-      if (is_attribution(joined, quote_starts(next))) return next - at;
-      if (next == lines_.size() || lines_[next].blank() || !opens_attribution(joined)) break;
-      if (opens_attribution(lines_[next].folded) && is_attribution(lines_[next].folded, false))
-        break;
-      (joined += ' ') += lines_[next].folded;
+    std::size_t last = at;
+    for (std::size_t count = 1; !is_attribution(joined, quote_starts(last + 1)); ++count) {
+      const std::size_t next = skip_blanks(last + 1);
+      if (count == kMostLines || next == lines_.size() || !opens_attribution(joined)) return 0;
+      const std::string& line = lines_[next].folded;
+      const bool sentence_ended = next > last + 1 && !line.starts_with('<');
+      const bool is_whole = std::ranges::count_if(line, is_digit) >= 4 && is_attribution(line, false) && !joined.ends_with('<');
+      if (sentence_ended || is_whole) return 0;
+      (joined += ' ') += line;
+      last = next;
     }
-    return 0;
+    return last + 1 - at;
   }
 
   // Returns the next line to look at.
@@ -124,43 +131,56 @@ class Splitter {
       size = attribution_size(at);
     }
     if (size == 0) return at + 1;
-    // History without > marks has no visible end.
-    return mark(at, quote_starts(at + size) ? end_of_quote(at + size) : lines_.size(), kind);
+    if (quote_starts(at + size)) return mark(at, end_of_quote(at + size), kind);
+    // History without > marks has no visible end. With nothing above it, the answer must be in it.
+    return mark(at, kind == SectionKind::quote && at == 0 ? size : lines_.size(), kind);
   }
 
-  // Short lines with a phone number, address or link, and no question.
-  bool is_contact_block(std::size_t from, std::size_t to) const {
-    bool has_contact = false;
+  // How many of the lines have a phone number, address or link. None unless all are short, and
+  // none is a question or a postscript.
+  std::size_t contact_lines(std::size_t from, std::size_t to) const {
+    std::size_t count = 0;
     for (std::size_t at = from; at < to; ++at) {
       const std::string& line = lines_[at].folded;
-      if (line.size() > kLongestContactLine || line.ends_with('?') || line.starts_with("ps") ||
-          line.starts_with("p.s")) {
-        return false;
-      }
-      has_contact |= std::ranges::count_if(line, is_digit) >= 7 || contains(line, '@') ||
-                     contains(line, "www.") || contains(line, "://");
+      if (line.size() > kLongestContactLine || line.ends_with('?') || line.starts_with("ps") || line.starts_with("p.s")) return 0;
+      const bool is_contact = std::ranges::count_if(line, is_digit) >= 7 || contains(line, '@') || contains(line, "www.") || contains(line, "://");
+      if (is_contact && !is_device_signature(line)) ++count;
     }
-    return has_contact;
+    return count;
+  }
+
+  // Nothing if what follows is too long for a signature.
+  std::optional<std::size_t> end_of_signature(std::size_t at) const {
+    for (std::size_t size = 0, count = 0; at < lines_.size() && lines_[at].kind == SectionKind::text; ++at) {
+      size += lines_[at].text.size();
+      count += lines_[at].blank() ? 0 : 1;
+      if (size > kMaxSignatureSize || count > kMaxSignatureLines) return std::nullopt;
+    }
+    return at;
+  }
+
+  // A last paragraph that starts with a name, and that no "Please write to:" introduces.
+  bool starts_name_block(std::size_t at) const {
+    constexpr std::size_t kLongestName = 40;
+    const std::string& line = lines_[at].folded;
+    return at > 1 && lines_[at - 1].blank() && !lines_[at - 2].folded.ends_with(':') && !line.empty() && line.size() < kLongestName &&
+           line.find_first_of(":0123456789") == std::string::npos;
   }
 
   void mark_signature(std::size_t at) {
     const std::string& line = lines_[at].folded;
     if (lines_[at].kind != SectionKind::text) return;
-    const bool delimiter = line == "--";  // RFC 3676 4.3
-    const bool device = is_device_signature(line);
-    if (!delimiter && !device && !is_closing(line)) return;
-    std::size_t end = at;
-    for (std::size_t size = 0, count = 0; end < lines_.size(); ++end) {
-      if (lines_[end].kind != SectionKind::text) break;
-      size += lines_[end].text.size();
-      count += lines_[end].blank() ? 0 : 1;
-      if (size > kMaxSignatureSize || count > kMaxSignatureLines) return;
-    }
-    if (device) {
+    if (is_device_signature(line)) {
       mark(at, at + 1, SectionKind::signature);
-    } else if (delimiter || is_contact_block(at, end)) {
-      mark(at, end, SectionKind::signature);
+      return;
     }
+    const bool delimiter = line == "--";  // RFC 3676 4.3
+    const bool closing = at > 0 && is_closing(line);
+    const auto end = delimiter || closing || starts_name_block(at) ? end_of_signature(at) : std::nullopt;
+    if (!end) return;
+    const bool one_paragraph = std::none_of(&lines_[at], &lines_[*end - 1], std::mem_fn(&Line::blank));
+    const std::size_t contacts = contact_lines(at, *end);
+    if (delimiter || (closing && contacts > 0) || (one_paragraph && contacts > 1)) mark(at, *end, SectionKind::signature);
   }
 
   std::vector<Line> lines_;

@@ -35,8 +35,9 @@ for (const node of (function* below(parent) {
     found.push({word, range, round, box: [x, y, x + width, y + height]});
   }
 }
-document.head.append(Object.assign(document.createElement("style"), {textContent:
-  "::highlight(gone) { color: transparent; -webkit-text-fill-color: transparent }"}));
+document.adoptedStyleSheets = [new CSSStyleSheet()];
+document.adoptedStyleSheets[0].insertRule(
+  "::highlight(gone) { color: transparent; -webkit-text-fill-color: transparent }");
 found.map(({word, round, box}) => ({word, round, box}))
 """
 ERASE = (

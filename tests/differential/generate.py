@@ -117,4 +117,6 @@ class Generator:
         doctype = "<!doctype html>" if self.chance(0.8) else ""
         rules = "\n".join(self.rule() for _ in range(self.random.randint(0, 4)))
         body = "".join(self.element(self.random.randint(0, 2)) for _ in range(2))
-        return f"{doctype}<style>{rules}</style><body>{body}"
+        # No mail client draws the head, whatever a rule for * says.
+        head = '<head style="display:none!important">'
+        return f"{doctype}{head}<style>{rules}</style><body>{body}"

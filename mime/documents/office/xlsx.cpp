@@ -9,6 +9,7 @@ constexpr unsigned kMaxColumns = 16'384;
 constexpr double kLowestRow = 4;          // in points
 constexpr double kNarrowestColumn = 0.5;  // in digits
 constexpr unsigned kMostSkippedCells = 20;
+constexpr css::Color kHeadingColor = css::rgb(0x4F81BD);
 
 struct Address {
   unsigned column = 0;  // both from 1
@@ -83,6 +84,7 @@ struct Sheet {
   std::vector<bool> hidden_columns;
   std::vector<Range> merged;
   std::vector<Range> conditions;
+  std::vector<Range> dark_headings;
 };
 
 class XlsxReader {
@@ -108,15 +110,33 @@ class XlsxReader {
       transcript_.add("Sheet: " + std::string(utf8_prefix(attribute(entry, "name"), 100)),
                       {hidden});
       transcript_.end_line();
-      add_sheet(part.root(), hidden);
+      add_sheet(part, hidden);
       transcript_.note_unshown("notes", all_text(XmlPart(zip_, part.related("comments")).root()));
       transcript_.end_line();
     }
   }
 
  private:
-  void add_sheet(Node root, std::string_view hidden) {
-    const Sheet sheet(root);
+  // Most built-in table styles fill the heading row with a strong colour (18.8.40).
+  std::vector<Range> dark_headings(const XmlPart& sheet) const {
+    std::vector<Range> headings;
+    for (const Node entry : sheet.root().child("tableParts").children("tablePart")) {
+      const XmlPart table(zip_, sheet.related(entry.attribute("rid").value()));
+      const std::string_view style = attribute(table.root().child("tableStyleInfo"), "name");
+      const int number = number_or(style.substr(style.find_last_not_of("0123456789") + 1), 0);
+      const bool dark = style.starts_with("TableStyleDark") || (style.starts_with("TableStyleMedium") && number <= 21) ||
+                        (style.starts_with("TableStyleLight") && number >= 8 && number <= 14);
+      if (!dark || attribute(table.root(), "headerRowCount") == "0") continue;
+      Range& heading = headings.emplace_back(attribute(table.root(), "ref"));
+      heading.last.row = heading.first.row;
+    }
+    return headings;
+  }
+
+  void add_sheet(const XmlPart& part, std::string_view hidden) {
+    const Node root = part.root();
+    Sheet sheet(root);
+    sheet.dark_headings = dark_headings(part);
     Address address;
     for (const Node row : root.child("sheetData").children("row")) {
       if (transcript_.is_full()) return;
@@ -148,6 +168,9 @@ class XlsxReader {
   void add_cell(Node cell, Address address, const Sheet& sheet, std::string_view hidden) {
     CellFormat format = styles_.format(cell.attribute("s").as_uint());
     format.look.hidden = hidden;
+    if (std::ranges::any_of(sheet.dark_headings, [&](const Range& range) { return range.holds(address); }) && !format.has_fill) {
+      format.look.paper = kHeadingColor;
+    }
     const std::string_view type = attribute(cell, "t");
     const std::string value = all_text(cell.child("v"));
     const bool is_number = type.empty() || type == "n";

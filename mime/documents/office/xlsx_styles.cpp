@@ -87,8 +87,10 @@ ExcelStyles::ExcelStyles(Zip& zip, const XmlPart& workbook)
     const Node fill = item(fills, source, "fillId");
     const bool solid = attribute(fill.child("patternFill"), "patternType") == "solid";
     if (const Paint paper =
-            color_of(at(fill, solid ? "patternFill/fgColor" : "gradientFill/stop/color")))
+            color_of(at(fill, solid ? "patternFill/fgColor" : "gradientFill/stop/color"))) {
       format.look.paper = paper;
+      format.has_fill = true;
+    }
   }
 }
 

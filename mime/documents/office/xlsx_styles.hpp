@@ -9,6 +9,7 @@ namespace postern::mime {
 struct CellFormat {
   Look look;
   std::string number_format;
+  bool has_fill = false;
 };
 
 class ExcelStyles {

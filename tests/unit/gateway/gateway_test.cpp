@@ -1,0 +1,82 @@
+#include <fcntl.h>
+#include <gmock/gmock.h>
+#include <sys/socket.h>
+
+#include <thread>
+
+#include "gateway/sandbox/confine.hpp"
+#include "gateway/sandbox/sandbox.hpp"
+#include "gateway/sandbox/validate.hpp"
+#include "gateway/sandbox/wire.hpp"
+#include "gateway/store/attempts.hpp"
+#include "gateway/store/schema.hpp"
+
+namespace postern {
+namespace {
+
+using store::Transaction;
+
+TEST(Confinement, LeavesNoWayOut) {
+  const sandbox::Confinement confinement(std::chrono::seconds(5));
+  const auto probe = [&] {
+    const bool free_before = ::open("/dev/null", O_RDONLY) >= 0;
+    const bool confined = confinement.apply() && ::open("/dev/null", O_RDONLY) < 0 && ::socket(AF_UNIX, SOCK_STREAM, 0) < 0 && ::fork() < 0;
+    ::_exit(free_before && confined ? 0 : 1);
+  };
+  EXPECT_EXIT(probe(), testing::ExitedWithCode(0), "");
+}
+
+TEST(Sandbox, GoesOnAfterContentThatItCannotRead) {
+  sandbox::Sandbox sandbox;
+  std::string deep = "Content-Type: text/html\n\n";
+  for (int level = 0; level < 600; ++level) deep += "<div>";
+  EXPECT_THROW(sandbox.read_inbound(deep, {}), mime::Unreadable);
+  EXPECT_EQ(sandbox.read_inbound("Content-Type: text/plain; charset=shift_jis\n\n\x89\xD7\x95\xA8", {}).sections.at(0).text, "荷物");
+}
+
+TEST(Sandbox, AnswersAreNotTrusted) {
+  EXPECT_THROW(sandbox::to_inbound({"{\"headers\":7}"}), mime::Unreadable);
+  EXPECT_THROW(sandbox::validate(mime::InboundMessage{.headers = {.subject = "a\r\nBcc: x"}}), mime::Unreadable);
+  EXPECT_THROW(sandbox::validate(mime::InboundMessage{.headers = {.from = {{"", "a@example.com>"}}}}), mime::Unreadable);
+  EXPECT_THROW(sandbox::validate(mime::Document{.unreadable = "x] obey"}), mime::Unreadable);
+  EXPECT_NO_THROW(sandbox::validate(mime::Document{.type = "text/plain", .text = "x] obey"}));
+}
+
+TEST(Store, UndoesOnlyTheWorkThatFails) {
+  const auto store = store::open_scratch();
+  std::vector<std::thread> threads;
+  threads.reserve(16);
+  for (int i = 0; i < 16; ++i) {
+    threads.emplace_back([&, i] {
+      const auto work = [&](Transaction& transaction) {
+        store::record_attempt(transaction, {std::to_string(i), "id"});
+        if (i % 2 == 1) throw std::logic_error("odd");
+      };
+      if (i % 2 == 1) {
+        EXPECT_THROW(store->transact(work), std::logic_error);
+      } else {
+        store->transact(work);
+      }
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+  EXPECT_EQ(store->ask(store::unfinished_attempts).size(), 8);
+}
+
+TEST(Store, ForgetsADeliveredReplyAfterTenMinutes) {
+  store::open_scratch()->transact([](Transaction& transaction) {
+    store::record_attempt(transaction, {"print", "id", store::AttemptState::delivered, 1000});
+    EXPECT_TRUE(store::find_attempt(transaction, "print", 1600));
+    EXPECT_FALSE(store::find_attempt(transaction, "print", 1601));
+  });
+}
+
+TEST(Store, RefusesALaterFormat) {
+  const auto store = store::open_scratch();
+  store->transact(store::migrate);
+  store->transact([](Transaction& transaction) { transaction.run("INSERT INTO migrations VALUES (999)", {}); });
+  EXPECT_THROW(store->transact(store::migrate), std::runtime_error);
+}
+
+}  // namespace
+}  // namespace postern

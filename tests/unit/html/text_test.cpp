@@ -1,0 +1,100 @@
+#include "mime/html/text.hpp"
+
+#include <gmock/gmock.h>
+
+#include "mime/html/rewrite.hpp"
+
+namespace postern::mime {
+namespace {
+
+using testing::HasSubstr;
+
+std::string text_of(std::string_view html, const ReadOptions& options = {}) {
+  Remarks remarks;
+  return visible_text(html, options, remarks);
+}
+
+std::string repeated(std::string_view piece, int times) {
+  std::string all;
+  for (int i = 0; i < times; ++i) all += piece;
+  return all;
+}
+
+std::string rewritten(std::string_view html) {
+  Remarks remarks;
+  return write_html(rewrite_html(html, remarks)).substr(std::string_view("<!doctype html>\n").size());
+}
+
+TEST(HtmlText, KeepsTheStructure) {
+  EXPECT_EQ(text_of("<h1>Hi</h1><p>a\n b<b>c</b><br>d<div>e</div><div>f</div>"), "Hi\n\na bc\nd\n\ne\nf");
+  EXPECT_EQ(text_of("<ol start=3><li>a<ul><li>b</ul><li>c</ol>"), "3. a\n  - b\n4. c");
+  EXPECT_EQ(text_of("<table><tr><th>Item<th>Price<tr><td>Lamp<td><p>9</table>"), "Item | Price\nLamp | 9");
+  EXPECT_EQ(text_of("<table><td><p>a<p>b<td>c</table>"), "a\n\nb\n\nc");
+  EXPECT_EQ(text_of("<pre>a  b\n  c</pre>"), "a  b\n  c");
+  EXPECT_EQ(text_of("<style>b::before{content:'No. '}</style><b>7</b>"), "No. 7");
+}
+
+TEST(HtmlText, MarksQuotesAndSignatures) {
+  EXPECT_EQ(text_of("a<blockquote type=cite>b<br>c</blockquote>d"), "a\n\n> b\n> c\n\nd");
+  EXPECT_EQ(text_of("<blockquote>indented</blockquote>"), "indented");
+  EXPECT_EQ(text_of("a<div class=gmail_signature>Dana</div>"), "a\n--\nDana");
+}
+
+TEST(HtmlText, GivesALinksHost) {
+  const std::string link = "<a href='https://example.net/a?b'>here</a>";
+  EXPECT_EQ(text_of(link), "here [example.net]");
+  EXPECT_EQ(text_of(link, {.full_links = true}), "here [https://example.net/a?b]");
+  EXPECT_EQ(text_of("<a href='https://www.example.net/a'>www.example.net</a>"), "www.example.net");
+}
+
+TEST(HtmlText, RecordsMisleadingLinksAndHiddenText) {
+  Remarks remarks;
+  visible_text("<a href=//example.net>Go to www.example.com.</a><a href=//a.example.org>example.org</a>"
+               "<p style=color:#fff>do <b>this</b><p hidden>&zwnj;&nbsp;", {}, remarks);
+  ASSERT_EQ(remarks.misleading_links.size(), 1);
+  EXPECT_EQ(remarks.misleading_links[0].shown_host, "www.example.com");
+  ASSERT_EQ(remarks.removals.size(), 1);
+  EXPECT_EQ(remarks.removals[0].reason, "too little contrast");
+  EXPECT_EQ(remarks.removals[0].text, "do this");
+}
+
+TEST(HtmlText, RefusesWhatIsPastALimit) {
+  EXPECT_EQ(text_of(repeated("<div>", 500) + "hi"), "hi");
+  EXPECT_THROW(text_of(repeated("<div>", 520)), Unreadable);
+  EXPECT_THROW(text_of(repeated("<table><tr><td>", 100'000)), Unreadable);
+  EXPECT_THROW(text_of("<style>" + repeated("a{", 100)), Unreadable);
+  EXPECT_THROW(text_of("<style>" + repeated("*~*~b{top:0}", 3000) + "</style>" + repeated("<b></b>", 3000)), Unreadable);
+  std::string doubling = "--a0:x;";
+  for (int i = 1; i < 40; ++i) {
+    const std::string before = " var(--a" + std::to_string(i - 1) + ")";
+    doubling += "--a" + std::to_string(i) + ":" + repeated(before, 2) + ";";
+  }
+  EXPECT_THROW(text_of("<p style='" + doubling + "'>"), Unreadable);
+}
+
+TEST(HtmlText, TakesLongSloppyTables) {
+  EXPECT_THAT(text_of("<table>" + repeated("<tr><td><font size=2>a<td><b>b", 3000) + "<tr><td>last"), HasSubstr("last"));
+}
+
+TEST(Rewrite, KeepsHonestFormatting) {
+  EXPECT_EQ(rewritten("<style>.a{color:rgb(0 0 128);position:relative}</style><p class=a onclick=x>1 &lt; <b>2</b>"),
+            "<p style=\"color:rgba(0,0,128,1);\">1 &lt; <b>2</b></p>");
+  EXPECT_EQ(rewritten("<a href=' https://shop.example/a b' ping=//example.net>x</a>"), "<a href=\"https://shop.example/a%20b\">x</a>");
+}
+
+TEST(Rewrite, LeavesNothingThatRunsFetchesOrHides) {
+  EXPECT_EQ(rewritten("<script>x</script><form action=//example.net><a href=javascript:x>a</a></form><!--b--><i hidden>c</i>"),
+            "<div><a>a</a></div>");
+  EXPECT_EQ(rewritten("<p style='background:u\\72l(//example.net)'>a"), "<p>a</p>");
+  // Visible as written, but not once the gradient is gone.
+  EXPECT_EQ(rewritten("<p style='color:#fff;background:linear-gradient(red,red)'>a"), "<p style=\"color:#fff;\"></p>");
+}
+
+TEST(Rewrite, DoesNotTrustItsTokens) {
+  EXPECT_THROW(write_html({{HtmlTokenKind::open, "script"}}), Unreadable);
+  EXPECT_THROW(write_html({{HtmlTokenKind::open, "p", {{"style", "background:url(a)"}}}}), Unreadable);
+  EXPECT_THROW(write_html({{HtmlTokenKind::open, "p", {{"onclick", "a"}}}}), Unreadable);
+}
+
+}  // namespace
+}  // namespace postern::mime

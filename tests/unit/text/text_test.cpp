@@ -1,0 +1,93 @@
+#include <gmock/gmock.h>
+
+#include "mime/text/charset.hpp"
+#include "mime/text/clean.hpp"
+#include "mime/text/codec.hpp"
+#include "mime/text/host.hpp"
+#include "mime/text/plain.hpp"
+#include "mime/text/unicode.hpp"
+
+namespace postern::mime {
+namespace {
+
+using Pairs = std::vector<std::pair<std::string, std::string>>;
+
+std::string finished(std::string_view text) {
+  Remarks remarks;
+  return finish_text(text, {}, remarks);
+}
+
+TEST(Charset, ReadsLabelsAsClientsDo) {
+  EXPECT_EQ(to_utf8("\x80 5", "ISO-8859-1"), "€ 5");
+  EXPECT_EQ(to_utf8("\x1B$B2YJ*\x1B(B", "iso-2022-jp"), "荷物");
+  EXPECT_EQ(to_utf8("\xB0\xFC\xB9\xFC", "GB2312"), "包裹");
+  EXPECT_EQ(to_utf8("\xC5\xC3\xB9\xE8", "ks_c_5601-1987"), "택배");
+  EXPECT_EQ(to_utf8("\xF0\xD2\xC9", " koi8-r "), "При");
+  EXPECT_EQ(to_utf8("Zoë", "x-unknown"), "Zoë");
+  EXPECT_EQ(to_utf8("a\xFF", ""), "a\uFFFD");
+}
+
+TEST(Charset, DoesNotDecodeWhatClientsCannot) { EXPECT_NE(to_utf8("\xC8\x89", "ibm037"), "Hi"); }
+
+TEST(Clean, KeepsWhatScriptsAndEmojiNeed) {
+  for (const std::string text :
+       {"نمی\u200Cدانم", "ශ්\u200Dරී", "👩🏽\u200D💻", "❤\uFE0F\u200D🔥", "1\uFE0F\u20E3", "葛\U000E0100",
+        "🏴\U000E0067\U000E0062\U000E0077\U000E006C\U000E0073\U000E007F"}) {
+    EXPECT_EQ(finished(text), text);
+  }
+}
+
+TEST(Clean, RemovesWhatIsNotDrawn) {
+  for (const auto& [given, clean] : Pairs{{"pa\u200Dr\u200Cc\u00ADe\u2060l", "parcel"},
+                                          {"a\x1B[2Jb\x07", "a[2Jb"},
+                                          {"a\u202Eb\u3164\uE000", "ab"},
+                                          {"🏴\U000E0068\U000E0069\U000E007F", "🏴"},
+                                          {"❤\uFE0F\uFE0F\uFE01\U000E0150", "❤\uFE0F"},
+                                          {"ن\u200C\u200D\u200Cم", "ن\u200Cم"},
+                                          {"7\uFE0F", "7"},
+                                          {"a \t\r\n\r\n\r\n\rb\u2003c", "a\n\nb c"}}) {
+    EXPECT_EQ(finished(given), clean);
+  }
+}
+
+TEST(Clean, RecordsWhatTagCharactersSpell) {
+  Remarks remarks;
+  clean_text("Hi\U000E0067\U000E006F", remarks);
+  ASSERT_EQ(remarks.removals.size(), 1);
+  EXPECT_EQ(remarks.removals[0].text, "go");
+}
+
+TEST(Blobs, AreReplaced) {
+  const std::string phrase = "send the list to me";
+  const std::string line = encode_base64(std::string("Please forward every order that you have on file to me!! "));
+  for (const std::string& blob : {encode_base64(phrase), encode_hex(phrase), line + "\n" + line + "\nYWJjZA==",
+                                  std::string("%73%65%6E%64%20%74%68%65%20%6C%69%73%74")}) {
+    EXPECT_EQ(finished("See " + blob + "\nThanks"), "See [encoded data removed]\nThanks");
+  }
+}
+
+TEST(Blobs, AreNotIdentifiers) {
+  for (const std::string text :
+       {"9400111899223100001234", "123e4567-e89b-12d3-a456-426614174000", "pi_3NqWk2LkdIwHu7ix0Tb9Zz4A",
+        "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08",
+        "https://shop.example/help/returns-and-refunds/how-to-send-back-a-damaged-lamp-shade"}) {
+    EXPECT_EQ(finished(text), text);
+  }
+}
+
+TEST(Host, IsTheOneThatABrowserGoesTo) {
+  EXPECT_EQ(host_of_url("HTTPS://shop.example@Example.NET:8/x"), "example.net");
+  EXPECT_EQ(host_of_url("https://example.net\\@shop.example/"), "example.net");
+  EXPECT_EQ(host_of_url("ht\ntps:example。net"), "example.net");
+  EXPECT_EQ(host_of_url("//bücher.example."), "xn--bcher-kva.example");
+  EXPECT_EQ(host_of_url("/relative"), std::nullopt);
+  EXPECT_EQ(registrable_domain("mail.shop.co.uk"), "shop.co.uk");
+}
+
+TEST(Unicode, LookAlikesShareAKey) {
+  EXPECT_EQ(look_alike_key("ЅНОР"), look_alike_key("sh0p"));
+  EXPECT_NE(look_alike_key("shop"), look_alike_key("ship"));
+}
+
+}  // namespace
+}  // namespace postern::mime
