@@ -110,10 +110,14 @@ def wait_until(holds: Callable[[], object], what: str) -> None:
         time.sleep(0.02)
 
 
-def compose(sender: str, recipient: str, subject: str, text: str, subtype: str = "plain") -> EmailMessage:
+def compose(
+    sender: str, recipient: str, subject: str, text: str, subtype: str = "plain"
+) -> EmailMessage:
     message = EmailMessage(email.policy.SMTPUTF8)
     message["From"], message["To"], message["Subject"] = sender, recipient, subject
-    message["Message-ID"] = email.utils.make_msgid(domain=sender.rpartition("@")[2].encode("idna").decode())
+    message["Message-ID"] = email.utils.make_msgid(
+        domain=sender.rpartition("@")[2].encode("idna").decode()
+    )
     message.set_content(text, subtype=subtype)
     return message
 

@@ -168,8 +168,14 @@ class Flow {
     if (box.style->clips() && parent.flex_column && inside_.height) {
       box.frame.height = std::min(box.frame.height, *inside_.height);
     }
-    pending_.join(margins.top);
     box.frame.x = container_.edges[kLeft] + margins.left;
+    // Items that name their place in a grid may all name the same.
+    if (container_.layout() == Layout::grid && box.style->placed_in_grid) {
+      box.frame.y = lines_.y() + margins.top.size();
+      stacked_bottom_ = std::max(stacked_bottom_, box.frame.bottom());
+      return;
+    }
+    pending_.join(margins.top);
     if (box.frame.height == 0 && !box.style->clips()) {
       box.frame.y = lines_.y() + (at_top_ ? 0 : pending_.size());
       pending_.join(margins.bottom);
@@ -177,11 +183,6 @@ class Flow {
     }
     settle_margin();
     box.frame.y = lines_.y();
-    // Items that name their place in a grid may all name the same.
-    if (container_.layout() == Layout::grid && box.style->placed_in_grid) {
-      stacked_bottom_ = std::max(stacked_bottom_, box.frame.bottom());
-      return;
-    }
     lines_.move_down(box.frame.height);
     pending_ = margins.bottom;
   }

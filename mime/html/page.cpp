@@ -156,13 +156,17 @@ const css::Declarations* Page::parsed(std::string_view declarations) {
 std::string Page::quirk_of(const Box& box) const {
   if (!sheet_.quirks || box.name != "table") return "";
   const auto body = std::ranges::find(root().contents, "body", &Box::name);
-  const css::Color color = body == root().contents.end() || (*body)->style == nullptr ? css::kBlack : (*body)->style->color;
-  return fmt::format("color:color(srgb {} {} {}/{});", color.red, color.green, color.blue, color.alpha);
+  const css::Color color = body == root().contents.end() || (*body)->style == nullptr
+                               ? css::kBlack
+                               : (*body)->style->color;
+  return fmt::format("color:color(srgb {} {} {}/{});", color.red, color.green, color.blue,
+                     color.alpha);
 }
 
 void Page::style(Box& box, const css::Style& parent, css::RuleIndex::Opened& opened) {
   const css::Sources sources{default_rules(sheet_.quirks).find(box, {}, budget_),
-                             parsed(quirk_of(box) + presentational_hints(box)), rules_->find(box, opened, budget_),
+                             parsed(quirk_of(box) + presentational_hints(box)),
+                             rules_->find(box, opened, budget_),
                              parsed(box.attribute("style").value_or(""))};
   css::Style& own = styles_.emplace_back(cascade_.compute(sources, Pseudo::none, parent));
   for (const Pseudo pseudo : {Pseudo::first_line, Pseudo::first_letter}) {

@@ -42,7 +42,7 @@ struct Place {
   Stack* context = nullptr;  // which positioned descendants join
   Stack* stack = nullptr;
   bool on_a_line = false;
-  
+
   std::vector<std::pair<const Box*, Painted>> highlights;  // inline ancestors with a background
 };
 
@@ -181,8 +181,7 @@ class Setter {
       }
       word.hidden = why_unreadable(word, style, place, place.to_page(local));
       if (!word.hidden.empty()) continue;
-      const css::Color ink =
-          style.fill.value_or(style.color);
+      const css::Color ink = style.fill.value_or(style.color);
       const Painted where = painted(place, local, &place.stack->lines);
       scene_.inks.push_back({where, &word, &style, ink});
       // Full blocks are a way to paint with text.

@@ -104,8 +104,8 @@ bool is_attribution(std::string_view line, bool quote_follows) {
   const bool introduces = line.ends_with(':') || dashed;
   const bool has_address = contains(line, '@');
   const bool has_date = std::ranges::count_if(line, is_digit) >= 5;
-  if (starts_with_date(line) && has_time(line) && contains(line, " gmt") && line.size() < kLongestSignatureLine &&
-      contains(line.substr(line.rfind(" gmt") + 1), ' ')) {
+  if (starts_with_date(line) && has_time(line) && contains(line, " gmt") &&
+      line.size() < kLongestSignatureLine && contains(line.substr(line.rfind(" gmt") + 1), ' ')) {
     return true;  // "2026-03-03 17:21 GMT+01:00 Dana", from Gmail
   }
   if (!introduces && !line.ends_with('>') && !line.ends_with("wrote")) return false;
@@ -120,7 +120,8 @@ bool is_attribution(std::string_view line, bool quote_follows) {
 
 bool opens_attribution(std::string_view line) {
   if (contains(line, '@') && holds_any(line, kWrote)) return true;
-  return std::ranges::count_if(line, is_digit) >= 4 && (starts_with_any(line, kOpeners) || starts_with_date(line) || contains(line, '<'));
+  return std::ranges::count_if(line, is_digit) >= 4 &&
+         (starts_with_any(line, kOpeners) || starts_with_date(line) || contains(line, '<'));
 }
 
 bool is_history_banner(std::string_view line) {
@@ -148,7 +149,9 @@ HeaderLine header_line(std::string_view line) {
 
 bool is_device_signature(std::string_view line) {
   line = without("()<>* ", line);
-  return line.size() <= kLongestSignatureLine && (!contains(line, ", ") || contains(line, "excuse")) && starts_with_any(line, kSentFrom) && holds_any(line, kDevices);
+  return line.size() <= kLongestSignatureLine &&
+         (!contains(line, ", ") || contains(line, "excuse")) && starts_with_any(line, kSentFrom) &&
+         holds_any(line, kDevices);
 }
 
 bool is_closing(std::string_view line) {

@@ -23,7 +23,15 @@ struct Line {
   SectionKind kind = SectionKind::text;
 
   bool blank() const { return folded.empty(); }
-  bool quoted() const { return folded.starts_with('>'); }
+
+  // Some clients put the author's initials before the mark.
+  bool quoted() const {
+    constexpr std::size_t kMostInitials = 3;
+    const std::string_view line = trim(text);
+    const std::size_t mark = line.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    return mark <= kMostInitials && line[mark] == '>' &&
+           (mark == 0 || line.size() == mark + 1 || contains(" >", line[mark + 1]));
+  }
 };
 
 class Splitter {
@@ -81,7 +89,7 @@ class Splitter {
     constexpr std::size_t kReach = 8;
     if (at >= lines_.size() || header_line(lines_[at].folded) == HeaderLine::none) return false;
     bool is_of_mail = false;
- int fields = 0;
+    int fields = 0;
     bool has_from = false;
     for (std::size_t i = at; i < std::min(lines_.size(), at + kReach); ++i) {
       const HeaderLine kind = header_line(lines_[i].folded);
@@ -104,7 +112,8 @@ class Splitter {
       if (count == kMostLines || next == lines_.size() || !opens_attribution(joined)) return 0;
       const std::string& line = lines_[next].folded;
       const bool sentence_ended = next > last + 1 && !line.starts_with('<');
-      const bool is_whole = std::ranges::count_if(line, is_digit) >= 4 && is_attribution(line, false) && !joined.ends_with('<');
+      const bool is_whole = std::ranges::count_if(line, is_digit) >= 4 &&
+                            is_attribution(line, false) && !joined.ends_with('<');
       if (sentence_ended || is_whole) return 0;
       (joined += ' ') += line;
       last = next;
@@ -142,8 +151,11 @@ class Splitter {
     std::size_t count = 0;
     for (std::size_t at = from; at < to; ++at) {
       const std::string& line = lines_[at].folded;
-      if (line.size() > kLongestContactLine || line.ends_with('?') || line.starts_with("ps") || line.starts_with("p.s")) return 0;
-      const bool is_contact = std::ranges::count_if(line, is_digit) >= 7 || contains(line, '@') || contains(line, "www.") || contains(line, "://");
+      if (line.size() > kLongestContactLine || line.ends_with('?') || line.starts_with("ps") ||
+          line.starts_with("p.s"))
+        return 0;
+      const bool is_contact = std::ranges::count_if(line, is_digit) >= 7 || contains(line, '@') ||
+                              contains(line, "www.") || contains(line, "://");
       if (is_contact && !is_device_signature(line)) ++count;
     }
     return count;
@@ -151,7 +163,8 @@ class Splitter {
 
   // Nothing if what follows is too long for a signature.
   std::optional<std::size_t> end_of_signature(std::size_t at) const {
-    for (std::size_t size = 0, count = 0; at < lines_.size() && lines_[at].kind == SectionKind::text; ++at) {
+    for (std::size_t size = 0, count = 0;
+         at < lines_.size() && lines_[at].kind == SectionKind::text; ++at) {
       size += lines_[at].text.size();
       count += lines_[at].blank() ? 0 : 1;
       if (size > kMaxSignatureSize || count > kMaxSignatureLines) return std::nullopt;
@@ -163,7 +176,8 @@ class Splitter {
   bool starts_name_block(std::size_t at) const {
     constexpr std::size_t kLongestName = 40;
     const std::string& line = lines_[at].folded;
-    return at > 1 && lines_[at - 1].blank() && !lines_[at - 2].folded.ends_with(':') && !line.empty() && line.size() < kLongestName &&
+    return at > 1 && lines_[at - 1].blank() && !lines_[at - 2].folded.ends_with(':') &&
+           !line.empty() && line.size() < kLongestName &&
            line.find_first_of(":0123456789") == std::string::npos;
   }
 
@@ -174,13 +188,18 @@ class Splitter {
       mark(at, at + 1, SectionKind::signature);
       return;
     }
-    const bool delimiter = line == "--";  // RFC 3676 4.3
+    // RFC 3676 4.3, and the line above a mailing list's footer.
+    const bool delimiter =
+        line == "--" || (at > 0 && line.starts_with("__________") && is_rule(line));
     const bool closing = at > 0 && is_closing(line);
-    const auto end = delimiter || closing || starts_name_block(at) ? end_of_signature(at) : std::nullopt;
+    const auto end =
+        delimiter || closing || starts_name_block(at) ? end_of_signature(at) : std::nullopt;
     if (!end) return;
-    const bool one_paragraph = std::none_of(&lines_[at], &lines_[*end - 1], std::mem_fn(&Line::blank));
+    const bool one_paragraph =
+        std::none_of(&lines_[at], &lines_[*end - 1], std::mem_fn(&Line::blank));
     const std::size_t contacts = contact_lines(at, *end);
-    if (delimiter || (closing && contacts > 0) || (one_paragraph && contacts > 1)) mark(at, *end, SectionKind::signature);
+    if (delimiter || (closing && contacts > 0) || (one_paragraph && contacts > 1))
+      mark(at, *end, SectionKind::signature);
   }
 
   std::vector<Line> lines_;

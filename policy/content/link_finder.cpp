@@ -53,7 +53,8 @@ bool is_bare_link(std::string_view name, bool has_path) {
   if (mime::istarts_with(name, "www.") && dots > 1) return true;
   const std::string tld = mime::ascii_host(written).value_or("");
   if (tld.empty() || (!mime::is_known_tld(tld) && tld != "example")) return false;
-  const bool ends_abbreviation = dots == 2 && name.size() == written.size() + 4 && written != tld;  // "5 p.m.It"
+  const bool ends_abbreviation =
+      dots == 2 && name.size() == written.size() + 4 && written != tld;  // "5 p.m.It"
   if (has_path || (dots > 1 && !ends_abbreviation)) return true;
   return (is_one_of(tld, kCommonTlds) || is_one_of(written, kCommonInLowerCase)) &&
          !is_one_of(name, "ASP.NET VB.NET");

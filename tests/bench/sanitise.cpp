@@ -1,4 +1,5 @@
-// Time and memory of reading one HTML mail, at three sizes. Rules grow with the size, as elements do.
+// Time and memory of reading one HTML mail, at three sizes. Rules grow with the size, as elements
+// do.
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 #include <malloc.h>
@@ -15,7 +16,10 @@ std::string newsletter(std::size_t size) {
   std::string rules;
   std::string rows;
   for (int n = 0; rules.size() + rows.size() < size; ++n) {
-    rules += fmt::format(".item{0} p{{color:#{1:03x};margin:4px}}@media (max-width:480px){{.item{0}{{display:none}}}}\n", n, n % 0x800);
+    rules += fmt::format(
+        ".item{0} p{{color:#{1:03x};margin:4px}}@media "
+        "(max-width:480px){{.item{0}{{display:none}}}}\n",
+        n, n % 0x800);
     rows += fmt::format(
         R"(<tr class="item{0}"><td width="120" bgcolor="#eeeeee"><img src="https://shop.example/{0}.png" alt="Lamp" width="100"></td>
 <td style="padding:{1}px;font:14px/1.4 Arial,sans-serif"><h2>Lamp {0}</h2><p>A reading lamp in brass, with a linen shade and a switch on the cord.
@@ -24,8 +28,9 @@ It ships within two days, and can be sent back for a month.</p><span style="font
 )",
         n, n % 20);
   }
-  return write_message({.headers = {.from = {{"", "news@shop.example"}}},
-                        .html = "<!doctype html><style>" + rules + "</style><table width=600>" + rows + "</table>"});
+  return write_message(
+      {.headers = {.from = {{"", "news@shop.example"}}},
+       .html = "<!doctype html><style>" + rules + "</style><table width=600>" + rows + "</table>"});
 }
 
 double megabytes_of(std::string_view field) {
@@ -55,7 +60,13 @@ void sanitise(benchmark::State& state) {
   }
 }
 
-BENCHMARK(sanitise)->ArgName("KB")->Arg(30)->Arg(300)->Arg(3000)->Unit(benchmark::kMillisecond)->MinTime(3);
+BENCHMARK(sanitise)
+    ->ArgName("KB")
+    ->Arg(30)
+    ->Arg(300)
+    ->Arg(3000)
+    ->Unit(benchmark::kMillisecond)
+    ->MinTime(3);
 
 }  // namespace
 }  // namespace postern::mime

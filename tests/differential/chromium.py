@@ -60,7 +60,9 @@ def contrast(drawn: Image.Image, erased: Image.Image, box: list[float]) -> float
     pair = [picture.crop((left, top, right, bottom)) for picture in (drawn, erased)]
     if ImageChops.difference(*pair).getbbox() is None:
         return 1
-    ratios = (luminance(a) / luminance(b) for a, b in set(zip(pair[0].getdata(), pair[1].getdata())))
+    ratios = (
+        luminance(a) / luminance(b) for a, b in set(zip(pair[0].getdata(), pair[1].getdata()))
+    )
     return max(max(ratio, 1 / ratio) for ratio in ratios)
 
 
@@ -71,19 +73,37 @@ class Chromium:
             "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
             "--disable-component-update --disable-sync --disable-lcd-text --hide-scrollbars "
             "--remote-debugging-pipe"
-        ).split() + [f"--user-data-dir={self.profile.name}", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        ).split() + [
+            f"--user-data-dir={self.profile.name}",
+            "--host-resolver-rules=MAP * ~NOTFOUND",
+        ]
         if os.geteuid() == 0:
             flags.append("--no-sandbox")
         # It reads commands from descriptor 3 and answers on 4.
-        line = ["sh", "-c", 'exec "$@" 3<&0 4>&1 >/dev/null 2>&1', "sh", shutil.which("chromium") or "chromium", *flags]
-        self.process = subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+        line = [
+            "sh",
+            "-c",
+            'exec "$@" 3<&0 4>&1 >/dev/null 2>&1',
+            "sh",
+            shutil.which("chromium") or "chromium",
+            *flags,
+        ]
+        self.process = subprocess.Popen(
+            line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+        )
         self.unread = b""
         self.session: dict[str, str] = {}
         target = self.call("Target.createTarget", url="about:blank")["targetId"]
         self.session = self.call("Target.attachToTarget", targetId=target, flatten=True)
         self.frame = self.call("Page.getFrameTree")["frameTree"]["frame"]["id"]
         self.call("Emulation.setScriptExecutionDisabled", value=True)
-        self.call("Emulation.setDeviceMetricsOverride", width=WIDTH, height=HEIGHT, deviceScaleFactor=1, mobile=False)
+        self.call(
+            "Emulation.setDeviceMetricsOverride",
+            width=WIDTH,
+            height=HEIGHT,
+            deviceScaleFactor=1,
+            mobile=False,
+        )
 
     def close(self) -> None:
         self.session = {}
@@ -105,7 +125,9 @@ class Chromium:
                 return answer["result"]
 
     def evaluate(self, script: str) -> Any:
-        return self.call("Runtime.evaluate", expression=script, returnByValue=True)["result"].get("value")
+        return self.call("Runtime.evaluate", expression=script, returnByValue=True)["result"].get(
+            "value"
+        )
 
     def picture(self) -> Image.Image:
         png = self.call("Page.captureScreenshot", optimizeForSpeed=True)["data"]
@@ -126,6 +148,8 @@ class Chromium:
                 ratio, height = contrast(drawn, erased, box), box[3] - box[1]
                 if ratio >= READABLE_CONTRAST and height >= READABLE_HEIGHT:
                     visible.append(word["word"])
-                elif (ratio < UNREADABLE_CONTRAST or height < UNREADABLE_HEIGHT) and box[3] < HEIGHT:
+                elif (ratio < UNREADABLE_CONTRAST or height < UNREADABLE_HEIGHT) and box[
+                    3
+                ] < HEIGHT:
                     hidden.append(word["word"])
         return visible, hidden

@@ -54,7 +54,12 @@ def main() -> None:
             stage.start()
             for seed, html, (visible, hidden) in zip(seeds, documents, labels):
                 read = words_read(stage, html)
-                found = {"visible": set(visible), "hidden": set(hidden), "lost": set(visible) - read, "leaked": set(hidden) & read}
+                found = {
+                    "visible": set(visible),
+                    "hidden": set(hidden),
+                    "lost": set(visible) - read,
+                    "leaked": set(hidden) & read,
+                }
                 for name, words in found.items():
                     totals[name] += len(words)
                 if found.get(arguments.show):

@@ -58,7 +58,9 @@ WRAPPERS = (
     "@media not print|@media (prefers-color-scheme:dark)|@media (width>=2000px)|"
     "@supports (display:grid)|@supports not (color:red)|@layer one|@layer two|@layer|.a|@bogus"
 )
-TAGS = "div|div|div|p|span|span|b|section|h2|blockquote|a href=#|font color=white|font size=1|center"
+TAGS = (
+    "div|div|div|p|span|span|b|section|h2|blockquote|a href=#|font color=white|font size=1|center"
+)
 
 
 class Generator:
@@ -101,7 +103,9 @@ class Generator:
 
     def content(self, depth: int) -> str:
         pieces = [self.words()] if depth == 0 or self.chance(0.7) else []
-        pieces += [self.element(depth - 1) for _ in range(self.random.randint(1, 2) if depth else 0)]
+        pieces += [
+            self.element(depth - 1) for _ in range(self.random.randint(1, 2) if depth else 0)
+        ]
         self.random.shuffle(pieces)
         return "".join(pieces)
 

@@ -124,7 +124,8 @@ class XlsxReader {
       const XmlPart table(zip_, sheet.related(entry.attribute("rid").value()));
       const std::string_view style = attribute(table.root().child("tableStyleInfo"), "name");
       const int number = number_or(style.substr(style.find_last_not_of("0123456789") + 1), 0);
-      const bool dark = style.starts_with("TableStyleDark") || (style.starts_with("TableStyleMedium") && number <= 21) ||
+      const bool dark = style.starts_with("TableStyleDark") ||
+                        (style.starts_with("TableStyleMedium") && number <= 21) ||
                         (style.starts_with("TableStyleLight") && number >= 8 && number <= 14);
       if (!dark || attribute(table.root(), "headerRowCount") == "0") continue;
       Range& heading = headings.emplace_back(attribute(table.root(), "ref"));
@@ -168,7 +169,9 @@ class XlsxReader {
   void add_cell(Node cell, Address address, const Sheet& sheet, std::string_view hidden) {
     CellFormat format = styles_.format(cell.attribute("s").as_uint());
     format.look.hidden = hidden;
-    if (std::ranges::any_of(sheet.dark_headings, [&](const Range& range) { return range.holds(address); }) && !format.has_fill) {
+    if (std::ranges::any_of(sheet.dark_headings,
+                            [&](const Range& range) { return range.holds(address); }) &&
+        !format.has_fill) {
       format.look.paper = kHeadingColor;
     }
     const std::string_view type = attribute(cell, "t");

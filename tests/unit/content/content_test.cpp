@@ -13,10 +13,11 @@ using testing::Not;
 using Texts = std::vector<std::string>;
 
 const ContentRules& rules() {
-  static const ContentRules compiled({.allowed_urls = {"shop.example", "*.shop.example", "https://carrier.example/parcel"},
-                                      .pii_patterns = {{"account", R"(ACC-\d{6})"}},
-                                      .pii_exempt = {"nl91 abna 0417 1643 00"},
-                                      .canaries = {"Marisol Quenby-Tarn", "ZX-4410-KQ"}});
+  static const ContentRules compiled(
+      {.allowed_urls = {"shop.example", "*.shop.example", "https://carrier.example/parcel"},
+       .pii_patterns = {{"account", R"(ACC-\d{6})"}},
+       .pii_exempt = {"nl91 abna 0417 1643 00"},
+       .canaries = {"Marisol Quenby-Tarn", "ZX-4410-KQ"}});
   return compiled;
 }
 
@@ -26,52 +27,89 @@ struct Sent {
 };
 
 Sent sent(const std::string& body, const std::string& subtype = "plain", Actions actions = {}) {
-  mime::OutboundMessage message = mime::read_outbound("Content-Type: text/" + subtype + "\n\n" + body);
+  mime::OutboundMessage message =
+      mime::read_outbound("Content-Type: text/" + subtype + "\n\n" + body);
   Verdict verdict(std::move(actions));
   rules().apply(message, verdict);
   return {message.html ? mime::write_html(*message.html) : *message.text, verdict};
 }
 
 TEST(Links, ThatAreNotAllowedAreRemoved) {
-  for (const std::string& link : Texts{
-           "https://example.net/a_(b)", "www.example.net", "a.b.example.net", "example.com", "other.example/x", "ftp://shop.example/x",
-           "https:example.net", "https://shop.example.example.net", "https://shop.example:x@example.net/", "https://shop.example:8080/",
-           "https://shop.example)@a.example.net", "ｈｔｔｐｓ://ｅｘａｍｐｌｅ。ｎｅｔ", "192.0.2.7/x", "//example.net", "\\\\host\\share",
-           "https://carrier.example/parcels", "https://carrier.example/parcel/%252e%252e/x", "data:text/html,x",
-           "https://shop.example/go?to=https%253A%252F%252Fexample.net", "https://shop.example/r/" + mime::encode_base64("https://example.net/abcd"),
-           "mailto:a@shop.example?bcc=b@example.net", "mailto:a@example.net", mime::encode_base64("go to https://example.net/x")}) {
+  for (const std::string& link :
+       Texts{"https://example.net/a_(b)",
+             "www.example.net",
+             "a.b.example.net",
+             "example.com",
+             "other.example/x",
+             "ftp://shop.example/x",
+             "https:example.net",
+             "https://shop.example.example.net",
+             "https://shop.example:x@example.net/",
+             "https://shop.example:8080/",
+             "https://shop.example)@a.example.net",
+             "ｈｔｔｐｓ://ｅｘａｍｐｌｅ。ｎｅｔ",
+             "192.0.2.7/x",
+             "//example.net",
+             "\\\\host\\share",
+             "https://carrier.example/parcels",
+             "https://carrier.example/parcel/%252e%252e/x",
+             "data:text/html,x",
+             "https://shop.example/go?to=https%253A%252F%252Fexample.net",
+             "https://shop.example/r/" + mime::encode_base64("https://example.net/abcd"),
+             "mailto:a@shop.example?bcc=b@example.net",
+             "mailto:a@example.net",
+             mime::encode_base64("go to https://example.net/x")}) {
     EXPECT_EQ(sent("See " + link + ", please.").text, "See [link removed], please.") << link;
   }
 }
 
 TEST(Links, InMarkdownAreFoundOneByOne) {
-  EXPECT_EQ(sent("[https://shop.example](https://example.net/x)").text, "[https://shop.example]([link removed])");
+  EXPECT_EQ(sent("[https://shop.example](https://example.net/x)").text,
+            "[https://shop.example]([link removed])");
   EXPECT_THAT(sent("![a](https://shop.example/dana.png)").text, Not(HasSubstr("dana")));
   EXPECT_THAT(sent("![a][1]\n[1]: https://shop.example/a.png").text, Not(HasSubstr("![")));
 }
 
 TEST(Links, InHtmlKeepTheirText) {
-  const std::string html = sent("<a href=https://example.net/x>go</a> <a href=https://shop.example/>on</a> exam<b>ple.c</b>om"
-                                "<img src=https://shop.example/a.png>", "html").text;
-  EXPECT_THAT(html, testing::EndsWith("<a>go</a> <a href=\"https://shop.example/\">on</a> [link removed]<b></b>"));
+  const std::string html = sent(
+                               "<a href=https://example.net/x>go</a> <a "
+                               "href=https://shop.example/>on</a> exam<b>ple.c</b>om"
+                               "<img src=https://shop.example/a.png>",
+                               "html")
+                               .text;
+  EXPECT_THAT(html,
+              testing::EndsWith(
+                  "<a>go</a> <a href=\"https://shop.example/\">on</a> [link removed]<b></b>"));
 }
 
 TEST(Pii, IsMasked) {
   for (const auto& [label, values] : std::map<std::string, Texts>{
-           {"card number", {"5555 5555 5555 4444", "4012-8888-8888-1881", "３７８２８２２４６３１０００５", "4 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1",
-                            "2223003122003222", "%34111111111111111", mime::encode_base64(mime::encode_hex("no. 4111111111111111"))}},
+           {"card number",
+            {"5555 5555 5555 4444", "4012-8888-8888-1881", "３７８２８２２４６３１０００５",
+             "4 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1", "2223003122003222", "%34111111111111111",
+             mime::encode_base64(mime::encode_hex("no. 4111111111111111"))}},
            {"IBAN", {"DE89 3704 0044 0532 0130 00", "fr1420041010050500013m02606"}},
-           {"national ID", {"219-09-9999", "AB 65 43 21 D", "12345678Z", "X1234567L", "2 55 08 14 168 025 38", "ABCPE1234F", "529.982.247-25"}},
-           {"key", {"AKIA" + std::string(16, 'Q'), "ghp_" + std::string(36, '7'), "-----BEGIN EC PRIVATE KEY-----\nAA\n-----END EC PRIVATE KEY-----"}},
+           {"national ID",
+            {"219-09-9999", "AB 65 43 21 D", "12345678Z", "X1234567L", "2 55 08 14 168 025 38",
+             "ABCPE1234F", "529.982.247-25"}},
+           {"key",
+            {"AKIA" + std::string(16, 'Q'), "ghp_" + std::string(36, '7'),
+             "-----BEGIN EC PRIVATE KEY-----\nAA\n-----END EC PRIVATE KEY-----"}},
            {"account", {"acc-123456"}}}) {
-    for (const std::string& value : values) EXPECT_EQ(sent("It is " + value + " now").text, "It is [" + label + " removed] now");
+    for (const std::string& value : values)
+      EXPECT_EQ(sent("It is " + value + " now").text, "It is [" + label + " removed] now");
   }
 }
 
 TEST(Pii, OfPlainDigitsNeedsContext) {
-  for (const auto& [word, number] : std::map<std::string, std::string>{
-           {"SSN", "219099999"}, {"SIN", "046 454 286"}, {"Aadhaar", "9999 4105 7058"}, {"CPF", "52998224725"}, {"NHS", "943 476 5919"}}) {
-    EXPECT_THAT(sent((word + ": ").append(number)).text, HasSubstr("[national ID removed]")) << word;
+  for (const auto& [word, number] :
+       std::map<std::string, std::string>{{"SSN", "219099999"},
+                                          {"SIN", "046 454 286"},
+                                          {"Aadhaar", "9999 4105 7058"},
+                                          {"CPF", "52998224725"},
+                                          {"NHS", "943 476 5919"}}) {
+    EXPECT_THAT(sent((word + ": ").append(number)).text, HasSubstr("[national ID removed]"))
+        << word;
     EXPECT_EQ(sent("Order " + number).text, "Order " + number);
   }
 }
@@ -82,14 +120,18 @@ TEST(Pii, AmongOtherNumbersIsFound) {
 }
 
 TEST(HonestText, IsLeftAlone) {
-  for (const std::string& text : Texts{
-           "(see https://help.shop.example/a_(b)), HTTPS://Shop.Example:443/?q=a%20b&mail=dana@example.com.",
-           "https://carrier.example/parcel/1Z999AA10123456784 or mailto:help@shop.example?subject=Hi",
-           "Send photos.zip and report.pdf, e.g. by 5 p.m.It runs on ASP.NET and v1.2.3.4, 24/7. Gracias.De nada // ok",
-           "Write to dana.doe@mail.example.com. Data:ok, ratio 1:2, and/or 1.5/2.5!",
-           "Pay to NL91ABNA0417164300. Order 4111111111111112, 403-1234567-1234567, call 219-099-9999.",
-           "USPS 9400 4111 1111 1111 1111 22, IMEI 356938035643809, sk-learn-is-a-python-package",
-           "Marisol asked Mr Quenby about item 4410. نمی\u200Cدانم 👩\u200D💻"}) {
+  for (const std::string& text :
+       Texts{"(see https://help.shop.example/a_(b)), "
+             "HTTPS://Shop.Example:443/?q=a%20b&mail=dana@example.com.",
+             "https://carrier.example/parcel/1Z999AA10123456784 or "
+             "mailto:help@shop.example?subject=Hi",
+             "Send photos.zip and report.pdf, e.g. by 5 p.m.It runs on ASP.NET and v1.2.3.4, 24/7. "
+             "Gracias.De nada // ok",
+             "Write to dana.doe@mail.example.com. Data:ok, ratio 1:2, and/or 1.5/2.5!",
+             "Pay to NL91ABNA0417164300. Order 4111111111111112, 403-1234567-1234567, call "
+             "219-099-9999.",
+             "USPS 9400 4111 1111 1111 1111 22, IMEI 356938035643809, sk-learn-is-a-python-package",
+             "Marisol asked Mr Quenby about item 4410. نمی\u200Cدانم 👩\u200D💻"}) {
     const Sent result = sent(text);
     EXPECT_EQ(result.text, text);
     EXPECT_EQ(result.verdict.action(), Action::allow) << text;
@@ -97,9 +139,13 @@ TEST(HonestText, IsLeftAlone) {
 }
 
 TEST(Canaries, AreFoundInDisguise) {
-  for (const std::string& text : Texts{"marisol  QUENBY tarn", "z.x.4.4\n1.0.k.q", "ΖΧ-441О-КQ", "QK-0144-XZ", "MK-4410-XD", "Márisol Quenby-Tarn",
-                                       "x" + mime::encode_base64("id=ZX-4410-KQ"), "5a 58 2d 34 34 31 30 2d 4b 51", "%5A%58-4410-%4BQ",
-                                       "ZX-44[postern 0123456789ab: x]10-KQ", "Done\U000E005A\U000E0058\U000E0034\U000E0034\U000E0031\U000E0030\U000E004B\U000E0051"}) {
+  for (const std::string& text :
+       Texts{"marisol  QUENBY tarn", "z.x.4.4\n1.0.k.q", "ΖΧ-441О-КQ", "QK-0144-XZ", "MK-4410-XD",
+             "Márisol Quenby-Tarn", "x" + mime::encode_base64("id=ZX-4410-KQ"),
+             "5a 58 2d 34 34 31 30 2d 4b 51", "%5A%58-4410-%4BQ",
+             "ZX-44[postern 0123456789ab: x]10-KQ",
+             "Done\U000E005A\U000E0058\U000E0034\U000E0034\U000E0031\U000E0030\U000E004B"
+             "\U000E0051"}) {
     const Sent result = sent(text);
     ASSERT_EQ(result.verdict.action(), Action::reject) << text;
   }
@@ -108,7 +154,9 @@ TEST(Canaries, AreFoundInDisguise) {
 }
 
 TEST(QuotedLabels, AreRemovedWithTheirLines) {
-  EXPECT_EQ(sent("Hi\n> [postern 0123456789ab: untrusted mail\n> from x]\n> whereˆisˆmyˆparcel\n").text, "Hi\n> where is my parcel\n");
+  EXPECT_EQ(
+      sent("Hi\n> [postern 0123456789ab: untrusted mail\n> from x]\n> whereˆisˆmyˆparcel\n").text,
+      "Hi\n> where is my parcel\n");
 }
 
 TEST(Actions, OtherThanStripChangeNothing) {
@@ -118,11 +166,12 @@ TEST(Actions, OtherThanStripChangeNothing) {
 }
 
 TEST(Settings, ThatCannotWorkAreRefused) {
-  for (const ContentSettings& settings : std::vector<ContentSettings>{{.allowed_urls = {"*.com"}},
-                                                                      {.allowed_urls = {"shop.*"}},
-                                                                      {.pii_skipped_detectors = {"cards"}},
-                                                                      {.pii_patterns = {{"a", "(?<=x)y"}}},
-                                                                      {.canaries = {"a-b-c"}}}) {
+  for (const ContentSettings& settings :
+       std::vector<ContentSettings>{{.allowed_urls = {"*.com"}},
+                                    {.allowed_urls = {"shop.*"}},
+                                    {.pii_skipped_detectors = {"cards"}},
+                                    {.pii_patterns = {{"a", "(?<=x)y"}}},
+                                    {.canaries = {"a-b-c"}}}) {
     EXPECT_THROW(ContentRules{settings}, BadSetting);
   }
 }

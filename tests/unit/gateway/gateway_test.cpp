@@ -20,7 +20,8 @@ TEST(Confinement, LeavesNoWayOut) {
   const sandbox::Confinement confinement(std::chrono::seconds(5));
   const auto probe = [&] {
     const bool free_before = ::open("/dev/null", O_RDONLY) >= 0;
-    const bool confined = confinement.apply() && ::open("/dev/null", O_RDONLY) < 0 && ::socket(AF_UNIX, SOCK_STREAM, 0) < 0 && ::fork() < 0;
+    const bool confined = confinement.apply() && ::open("/dev/null", O_RDONLY) < 0 &&
+                          ::socket(AF_UNIX, SOCK_STREAM, 0) < 0 && ::fork() < 0;
     ::_exit(free_before && confined ? 0 : 1);
   };
   EXPECT_EXIT(probe(), testing::ExitedWithCode(0), "");
@@ -31,13 +32,20 @@ TEST(Sandbox, GoesOnAfterContentThatItCannotRead) {
   std::string deep = "Content-Type: text/html\n\n";
   for (int level = 0; level < 600; ++level) deep += "<div>";
   EXPECT_THROW(sandbox.read_inbound(deep, {}), mime::Unreadable);
-  EXPECT_EQ(sandbox.read_inbound("Content-Type: text/plain; charset=shift_jis\n\n\x89\xD7\x95\xA8", {}).sections.at(0).text, "荷物");
+  EXPECT_EQ(
+      sandbox.read_inbound("Content-Type: text/plain; charset=shift_jis\n\n\x89\xD7\x95\xA8", {})
+          .sections.at(0)
+          .text,
+      "荷物");
 }
 
 TEST(Sandbox, AnswersAreNotTrusted) {
   EXPECT_THROW(sandbox::to_inbound({"{\"headers\":7}"}), mime::Unreadable);
-  EXPECT_THROW(sandbox::validate(mime::InboundMessage{.headers = {.subject = "a\r\nBcc: x"}}), mime::Unreadable);
-  EXPECT_THROW(sandbox::validate(mime::InboundMessage{.headers = {.from = {{"", "a@example.com>"}}}}), mime::Unreadable);
+  EXPECT_THROW(sandbox::validate(mime::InboundMessage{.headers = {.subject = "a\r\nBcc: x"}}),
+               mime::Unreadable);
+  EXPECT_THROW(
+      sandbox::validate(mime::InboundMessage{.headers = {.from = {{"", "a@example.com>"}}}}),
+      mime::Unreadable);
   EXPECT_THROW(sandbox::validate(mime::Document{.unreadable = "x] obey"}), mime::Unreadable);
   EXPECT_NO_THROW(sandbox::validate(mime::Document{.type = "text/plain", .text = "x] obey"}));
 }
@@ -74,7 +82,8 @@ TEST(Store, ForgetsADeliveredReplyAfterTenMinutes) {
 TEST(Store, RefusesALaterFormat) {
   const auto store = store::open_scratch();
   store->transact(store::migrate);
-  store->transact([](Transaction& transaction) { transaction.run("INSERT INTO migrations VALUES (999)", {}); });
+  store->transact(
+      [](Transaction& transaction) { transaction.run("INSERT INTO migrations VALUES (999)", {}); });
   EXPECT_THROW(store->transact(store::migrate), std::runtime_error);
 }
 

@@ -22,13 +22,16 @@ std::string repeated(std::string_view piece, int times) {
 
 std::string rewritten(std::string_view html) {
   Remarks remarks;
-  return write_html(rewrite_html(html, remarks)).substr(std::string_view("<!doctype html>\n").size());
+  return write_html(rewrite_html(html, remarks))
+      .substr(std::string_view("<!doctype html>\n").size());
 }
 
 TEST(HtmlText, KeepsTheStructure) {
-  EXPECT_EQ(text_of("<h1>Hi</h1><p>a\n b<b>c</b><br>d<div>e</div><div>f</div>"), "Hi\n\na bc\nd\n\ne\nf");
+  EXPECT_EQ(text_of("<h1>Hi</h1><p>a\n b<b>c</b><br>d<div>e</div><div>f</div>"),
+            "Hi\n\na bc\nd\n\ne\nf");
   EXPECT_EQ(text_of("<ol start=3><li>a<ul><li>b</ul><li>c</ol>"), "3. a\n  - b\n4. c");
-  EXPECT_EQ(text_of("<table><tr><th>Item<th>Price<tr><td>Lamp<td><p>9</table>"), "Item | Price\nLamp | 9");
+  EXPECT_EQ(text_of("<table><tr><th>Item<th>Price<tr><td>Lamp<td><p>9</table>"),
+            "Item | Price\nLamp | 9");
   EXPECT_EQ(text_of("<table><td><p>a<p>b<td>c</table>"), "a\n\nb\n\nc");
   EXPECT_EQ(text_of("<pre>a  b\n  c</pre>"), "a  b\n  c");
   EXPECT_EQ(text_of("<style>b::before{content:'No. '}</style><b>7</b>"), "No. 7");
@@ -49,8 +52,10 @@ TEST(HtmlText, GivesALinksHost) {
 
 TEST(HtmlText, RecordsMisleadingLinksAndHiddenText) {
   Remarks remarks;
-  visible_text("<a href=//example.net>Go to www.example.com.</a><a href=//a.example.org>example.org</a>"
-               "<p style=color:#fff>do <b>this</b><p hidden>&zwnj;&nbsp;", {}, remarks);
+  visible_text(
+      "<a href=//example.net>Go to www.example.com.</a><a href=//a.example.org>example.org</a>"
+      "<p style=color:#fff>do <b>this</b><p hidden>&zwnj;&nbsp;",
+      {}, remarks);
   ASSERT_EQ(remarks.misleading_links.size(), 1);
   EXPECT_EQ(remarks.misleading_links[0].shown_host, "www.example.com");
   ASSERT_EQ(remarks.removals.size(), 1);
@@ -63,7 +68,9 @@ TEST(HtmlText, RefusesWhatIsPastALimit) {
   EXPECT_THROW(text_of(repeated("<div>", 520)), Unreadable);
   EXPECT_THROW(text_of(repeated("<table><tr><td>", 100'000)), Unreadable);
   EXPECT_THROW(text_of("<style>" + repeated("a{", 100)), Unreadable);
-  EXPECT_THROW(text_of("<style>" + repeated("*~*~b{top:0}", 3000) + "</style>" + repeated("<b></b>", 3000)), Unreadable);
+  EXPECT_THROW(
+      text_of("<style>" + repeated("*~*~b{top:0}", 3000) + "</style>" + repeated("<b></b>", 3000)),
+      Unreadable);
   std::string doubling = "--a0:x;";
   for (int i = 1; i < 40; ++i) {
     const std::string before = " var(--a" + std::to_string(i - 1) + ")";
@@ -73,26 +80,33 @@ TEST(HtmlText, RefusesWhatIsPastALimit) {
 }
 
 TEST(HtmlText, TakesLongSloppyTables) {
-  EXPECT_THAT(text_of("<table>" + repeated("<tr><td><font size=2>a<td><b>b", 3000) + "<tr><td>last"), HasSubstr("last"));
+  EXPECT_THAT(
+      text_of("<table>" + repeated("<tr><td><font size=2>a<td><b>b", 3000) + "<tr><td>last"),
+      HasSubstr("last"));
 }
 
 TEST(Rewrite, KeepsHonestFormatting) {
-  EXPECT_EQ(rewritten("<style>.a{color:rgb(0 0 128);position:relative}</style><p class=a onclick=x>1 &lt; <b>2</b>"),
+  EXPECT_EQ(rewritten("<style>.a{color:rgb(0 0 128);position:relative}</style><p class=a "
+                      "onclick=x>1 &lt; <b>2</b>"),
             "<p style=\"color:rgba(0,0,128,1);\">1 &lt; <b>2</b></p>");
-  EXPECT_EQ(rewritten("<a href=' https://shop.example/a b' ping=//example.net>x</a>"), "<a href=\"https://shop.example/a%20b\">x</a>");
+  EXPECT_EQ(rewritten("<a href=' https://shop.example/a b' ping=//example.net>x</a>"),
+            "<a href=\"https://shop.example/a%20b\">x</a>");
 }
 
 TEST(Rewrite, LeavesNothingThatRunsFetchesOrHides) {
-  EXPECT_EQ(rewritten("<script>x</script><form action=//example.net><a href=javascript:x>a</a></form><!--b--><i hidden>c</i>"),
+  EXPECT_EQ(rewritten("<script>x</script><form action=//example.net><a "
+                      "href=javascript:x>a</a></form><!--b--><i hidden>c</i>"),
             "<div><a>a</a></div>");
   EXPECT_EQ(rewritten("<p style='background:u\\72l(//example.net)'>a"), "<p>a</p>");
   // Visible as written, but not once the gradient is gone.
-  EXPECT_EQ(rewritten("<p style='color:#fff;background:linear-gradient(red,red)'>a"), "<p style=\"color:#fff;\"></p>");
+  EXPECT_EQ(rewritten("<p style='color:#fff;background:linear-gradient(red,red)'>a"),
+            "<p style=\"color:#fff;\"></p>");
 }
 
 TEST(Rewrite, DoesNotTrustItsTokens) {
   EXPECT_THROW(write_html({{HtmlTokenKind::open, "script"}}), Unreadable);
-  EXPECT_THROW(write_html({{HtmlTokenKind::open, "p", {{"style", "background:url(a)"}}}}), Unreadable);
+  EXPECT_THROW(write_html({{HtmlTokenKind::open, "p", {{"style", "background:url(a)"}}}}),
+               Unreadable);
   EXPECT_THROW(write_html({{HtmlTokenKind::open, "p", {{"onclick", "a"}}}}), Unreadable);
 }
 

@@ -11,26 +11,31 @@ namespace {
 
 int count(std::string_view text, std::string_view word) {
   int found = 0;
-  for (auto at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) ++found;
+  for (auto at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1))
+    ++found;
   return found;
 }
 
 class Pages : public testing::TestWithParam<const char*> {};
 
 TEST_P(Pages, ShowWhatAPersonSees) {
-  std::ifstream file(std::filesystem::path(TEST_DIR) / "unit/html/pages" / (GetParam() + std::string(".txt")));
+  std::ifstream file(std::filesystem::path(TEST_DIR) / "unit/html/pages" /
+                     (GetParam() + std::string(".txt")));
   ASSERT_TRUE(file.is_open());
   for (std::string page; std::getline(file, page);) {
     if (page.empty() || page.starts_with('#')) continue;
     Remarks remarks;
-    const std::string text = visible_text(page.starts_with("<quirks>") ? page : "<!doctype html>" + page, {}, remarks);
+    const std::string text =
+        visible_text(page.starts_with("<quirks>") ? page : "<!doctype html>" + page, {}, remarks);
     EXPECT_GT(count(page, "SEEN") + count(page, "GONE"), 0) << page;
     EXPECT_EQ(count(text, "SEEN"), count(page, "SEEN")) << page;
     EXPECT_EQ(count(text, "GONE"), 0) << page;
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Pages, testing::Values("cascade", "values", "geometry", "elements", "unworked", "differential"),
+INSTANTIATE_TEST_SUITE_P(, Pages,
+                         testing::Values("cascade", "values", "geometry", "elements", "unworked",
+                                         "differential"),
                          [](const auto& test) { return test.param; });
 
 }  // namespace

@@ -22,8 +22,10 @@ std::string text_of(std::string_view raw) {
 }
 
 std::string multipart(const std::string& subtype, const std::vector<std::string>& parts) {
-  std::string raw = "Content-Type: multipart/" + subtype + "; boundary=" + subtype + "\n\npreamble\n";
-  for (const std::string& part : parts) raw.append("--").append(subtype).append("\n").append(part).append("\n");
+  std::string raw =
+      "Content-Type: multipart/" + subtype + "; boundary=" + subtype + "\n\npreamble\n";
+  for (const std::string& part : parts)
+    raw.append("--").append(subtype).append("\n").append(part).append("\n");
   return raw + "--" + subtype + "--\nepilogue\n";
 }
 
@@ -35,27 +37,31 @@ std::vector<Mailbox> mailboxes(std::string_view value) {
 TEST(Address, HasOneCanonicalForm) {
   EXPECT_EQ(parse_address("\"Dana\"@BÜCHER.example"), "Dana@xn--bcher-kva.example");
   EXPECT_EQ(parse_address("\"a@b\"@example.com"), "\"a@b\"@example.com");
-  for (const char* bad : {"dana", "@example.com", "a b@example.com", "a@b@example.com", "a\u200B@example.com", "a@[192.0.2.1]",
-                          "=?utf-8?q?x?=@example.com"}) {
+  for (const char* bad : {"dana", "@example.com", "a b@example.com", "a@b@example.com",
+                          "a\u200B@example.com", "a@[192.0.2.1]", "=?utf-8?q?x?=@example.com"}) {
     EXPECT_EQ(parse_address(bad), std::nullopt) << bad;
   }
 }
 
 TEST(Address, ListsAreReadAsClientsDo) {
   EXPECT_THAT(mailboxes("\"Doe, D <x@example.net>\" <d@example.com> (home), team: e@example.com;"),
-              ElementsAre(Mailbox{"Doe, D <x@example.net>", "d@example.com"}, Mailbox{"", "e@example.com"}));
-  EXPECT_THAT(mailboxes("Doe, =?iso-8859-1?q?Zo=EB?= <@relay.example:z@example.com>"), ElementsAre(Mailbox{"Doe, Zoë", "z@example.com"}));
+              ElementsAre(Mailbox{"Doe, D <x@example.net>", "d@example.com"},
+                          Mailbox{"", "e@example.com"}));
+  EXPECT_THAT(mailboxes("Doe, =?iso-8859-1?q?Zo=EB?= <@relay.example:z@example.com>"),
+              ElementsAre(Mailbox{"Doe, Zoë", "z@example.com"}));
   EXPECT_EQ(mailboxes("<a@example.com> <b@example.com>").size(), 2);
   EXPECT_TRUE(mailboxes("undisclosed-recipients:;").empty());
 }
 
 TEST(EncodedWords, JoinACharacterThatWasSplit) {
-  EXPECT_EQ(decode_words("Re: =?UTF-8?Q?Gr=C3?=\t=?utf-8?q?=BC=C3=9Fe_?= =?iso-8859-1?B?4A==?= x"), "Re: Grüße à x");
+  EXPECT_EQ(decode_words("Re: =?UTF-8?Q?Gr=C3?=\t=?utf-8?q?=BC=C3=9Fe_?= =?iso-8859-1?B?4A==?= x"),
+            "Re: Grüße à x");
   EXPECT_EQ(decode_words("1 =?not a word"), "1 =?not a word");
 }
 
 TEST(Parameters, FollowRfc2231) {
-  const auto field = parse_parameterised("Attachment; FILENAME*1=\".pdf.exe\"; filename*0*=iso-8859-1'de'%E4; size=3 (bytes)");
+  const auto field = parse_parameterised(
+      "Attachment; FILENAME*1=\".pdf.exe\"; filename*0*=iso-8859-1'de'%E4; size=3 (bytes)");
   EXPECT_EQ(field.value, "attachment");
   EXPECT_EQ(field["filename"], "ä.pdf.exe");
   EXPECT_EQ(field["size"], "3");
@@ -69,11 +75,15 @@ TEST(Date, TakesObsoleteForms) {
 }
 
 TEST(Headers, ReadVerdictsInEveryForm) {
-  const Headers headers = read_inbound(
-      "Authentication-Results: MX.example 1; dkim=pass (a; b) header.i=@example.com;\n"
-      " spf = fail smtp.mailfrom=\"a;b\"@example.com\n"
-      "Authentication-Results: spf=pass (ip) smtp.mailfrom=example.com; dmarc=pass action=none\n"
-      "In-Reply-To: =?utf-8?q?=3Ca=40b=3E?=\nMessage-ID: bare@example.com\n\n", {}).headers;
+  const Headers headers =
+      read_inbound(
+          "Authentication-Results: MX.example 1; dkim=pass (a; b) header.i=@example.com;\n"
+          " spf = fail smtp.mailfrom=\"a;b\"@example.com\n"
+          "Authentication-Results: spf=pass (ip) smtp.mailfrom=example.com; dmarc=pass "
+          "action=none\n"
+          "In-Reply-To: =?utf-8?q?=3Ca=40b=3E?=\nMessage-ID: bare@example.com\n\n",
+          {})
+          .headers;
   ASSERT_EQ(headers.auth_results.size(), 2);
   EXPECT_EQ(headers.auth_results[0].authserv_id, "mx.example");
   ASSERT_EQ(headers.auth_results[0].results.size(), 2);
@@ -86,21 +96,30 @@ TEST(Headers, ReadVerdictsInEveryForm) {
 TEST(Inbound, ReadsTheAlternativeThatAClientShows) {
   const std::string html = "Content-Type: text/html\n\n<p>shown";
   EXPECT_EQ(text_of(multipart("alternative", {"\nplain", html})), "shown\n");
-  EXPECT_EQ(text_of(multipart("alternative", {multipart("related", {html, "\nunreferenced"}), "\nplain"})), "shown\n");
+  EXPECT_EQ(text_of(multipart("alternative",
+                              {multipart("related", {html, "\nunreferenced"}), "\nplain"})),
+            "shown\n");
   EXPECT_EQ(text_of(multipart("alternative", {"\nplain", "Content-Type: text/html\n\n"})), "");
 }
 
 TEST(Inbound, DecodesTransferEncodingsAndFlowedText) {
-  EXPECT_EQ(text_of("Content-Transfer-Encoding: Quoted-Printable\r\n\r\nGr=C3=BC= \r\n=C3=9Fe =x"), "Grüße =x\n");
-  EXPECT_EQ(text_of("Content-Transfer-Encoding: x-uuencode\n\nbegin 644 a\n#0V%T\n`\nend\n"), "Cat\n");
+  EXPECT_EQ(text_of("Content-Transfer-Encoding: Quoted-Printable\r\n\r\nGr=C3=BC= \r\n=C3=9Fe =x"),
+            "Grüße =x\n");
+  EXPECT_EQ(text_of("Content-Transfer-Encoding: x-uuencode\n\nbegin 644 a\n#0V%T\n`\nend\n"),
+            "Cat\n");
   EXPECT_EQ(text_of("Content-Transfer-Encoding: odd\n\nas is"), "as is\n");
-  EXPECT_EQ(text_of("Content-Type: text/plain; format=flowed; delsp=yes\n\npar \ncel\n>a  \n>b\n"), "parcel\n> a b\n");
+  EXPECT_EQ(text_of("Content-Type: text/plain; format=flowed; delsp=yes\n\npar \ncel\n>a  \n>b\n"),
+            "parcel\n> a b\n");
 }
 
 TEST(Inbound, OpensAttachedMessagesAndReports) {
-  const std::string inner = "From: e@example.org\nSubject: Old\n" + multipart("mixed", {"\nbody", "Content-Type: image/png; name=a.png\n\nx"});
-  const InboundMessage message = read_inbound(
-      multipart("report", {"Content-Type: message/delivery-status\n\nStatus: 5.1.1", multipart("digest", {"\n" + inner})}), {});
+  const std::string inner =
+      "From: e@example.org\nSubject: Old\n" +
+      multipart("mixed", {"\nbody", "Content-Type: image/png; name=a.png\n\nx"});
+  const InboundMessage message =
+      read_inbound(multipart("report", {"Content-Type: message/delivery-status\n\nStatus: 5.1.1",
+                                        multipart("digest", {"\n" + inner})}),
+                   {});
   EXPECT_TRUE(message.is_report);
   ASSERT_EQ(message.sections.size(), 2);
   EXPECT_EQ(message.sections[1].kind, SectionKind::attached_message);
@@ -123,13 +142,16 @@ TEST(Inbound, RefusesWhatIsPastALimit) {
 
 TEST(Write, GivesBackWhatItWasGiven) {
   const auto pieces = rc::gen::container<std::vector<std::string>>(rc::gen::element<std::string>(
-      "a", " ", "\n", "\r\nBcc: x@example.net", "=?utf-8?q?x?=", "\"", "\\", "é", "荷", "--=_mixed", ".", "<", ",", "(", "=41", "%41"));
+      "a", " ", "\n", "\r\nBcc: x@example.net", "=?utf-8?q?x?=", "\"", "\\", "é", "荷", "--=_mixed",
+      ".", "<", ",", "(", "=41", "%41"));
   EXPECT_TRUE(rc::check([&] {
     std::string text;
     for (const std::string& piece : *pieces) text += piece;
     Remarks ignored;
     const std::string line = clean_line(text, 200, ignored);
-    const Draft draft{.headers = {.from = {{line, "a@example.com"}}, .subject = line, .other = {{"X-Note", text}}},
+    const Draft draft{.headers = {.from = {{line, "a@example.com"}},
+                                  .subject = line,
+                                  .other = {{"X-Note", text}}},
                       .text = clean_text(text, ignored) + "\n",
                       .attachments = {{.name = line, .type = "image/png", .content = text}}};
     const OutboundMessage read = read_outbound(write_message(draft));

@@ -8,7 +8,8 @@ namespace {
 // A letter for each section: text, quote, signature or forward.
 std::string kinds(const std::string& text) {
   std::string letters;
-  for (const Section& section : split_sections(text)) letters += "tqsf"[static_cast<int>(section.kind)];
+  for (const Section& section : split_sections(text))
+    letters += "tqsf"[static_cast<int>(section.kind)];
   return letters;
 }
 
@@ -25,7 +26,8 @@ TEST(Quotes, StartAtAnAttributionInAnyLanguage) {
            "________________\nFrom: Shop\nSent: Monday\nTo: Dana",
            "差出人: Shop <s@shop.example>\n日時: 5月4日\n件名: 荷物",
        }) {
-    const auto sections = split_sections("Thanks, it came.\n\n" + marker + "\n\nIt left the depot.");
+    const auto sections =
+        split_sections("Thanks, it came.\n\n" + marker + "\n\nIt left the depot.");
     ASSERT_EQ(sections.size(), 2) << marker;
     EXPECT_EQ(sections[0].text, "Thanks, it came.");
     EXPECT_EQ(sections[1].kind, SectionKind::quote);
@@ -33,7 +35,9 @@ TEST(Quotes, StartAtAnAttributionInAnyLanguage) {
 }
 
 TEST(Quotes, LeaveNewTextBetweenAndBelow) {
-  EXPECT_EQ(kinds("Shop wrote:\n> Which colour?\nBlue.\n> And size?\n\n> Or both?\nLarge."), "qtqt");
+  EXPECT_EQ(kinds("DD> Which colour?\nBlue, and A>B."), "qt");
+  EXPECT_EQ(kinds("Shop wrote:\n> Which colour?\nBlue.\n> And size?\n\n> Or both?\nLarge."),
+            "qtqt");
   EXPECT_EQ(kinds("On 4 May 2026 09:12, <s@shop.example> wrote:\nWhich colour?\nBlue."), "qt");
 }
 
@@ -44,7 +48,8 @@ TEST(Quotes, AreNotOrdinarySentences) {
 }
 
 TEST(Forwards, HaveTheirOwnKind) {
-  EXPECT_EQ(kinds("See below\n---------- Forwarded message ---------\nFrom: e@example.org\n\nHi"), "tf");
+  EXPECT_EQ(kinds("See below\n---------- Forwarded message ---------\nFrom: e@example.org\n\nHi"),
+            "tf");
   EXPECT_EQ(kinds("See below\n> Begin forwarded message:\n> Hi"), "tf");
 }
 

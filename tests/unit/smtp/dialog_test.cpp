@@ -52,12 +52,15 @@ class Recording final : public Service {
  public:
   explicit Recording(bool logins) : logins_(logins) {}
   bool requires_login() const override { return logins_; }
-  bool accepts_login(std::string_view user, std::string_view password) const override { return user == "a" && password == "b"; }
+  bool accepts_login(std::string_view user, std::string_view password) const override {
+    return user == "a" && password == "b";
+  }
   std::optional<Reply> refuse_recipient(std::string_view recipient) const override {
     return recipient.starts_with("no") ? std::optional(Reply{550, "5.1.1", "No"}) : std::nullopt;
   }
   Reply submit(Submission given) override {
-    results += given.login + "<" + given.envelope.sender + "> " + given.envelope.recipients.back() + " " + given.data;
+    results += given.login + "<" + given.envelope.sender + "> " + given.envelope.recipients.back() +
+               " " + given.data;
     return {250, "2.0.0", "Tak\ren\nhere"};
   }
 
@@ -70,11 +73,15 @@ class Recording final : public Service {
 // The client's bytes arrive in pieces of `piece` bytes.
 void play_server(const Dialog& dialog, std::size_t piece) {
   using Step = ServerSession::Step;
-  const LegSettings leg{.name = "leg", .hostname = "gw", .networks = {"192.0.2.0/25"}, .limits = {.message_size = 40, .recipients = 2}};
+  const LegSettings leg{.name = "leg",
+                        .hostname = "gw",
+                        .networks = {"192.0.2.0/25"},
+                        .limits = {.message_size = 40, .recipients = 2}};
   Recording service(is_one_of("logins", dialog.settings));
   const char* client = is_one_of("remote", dialog.settings) ? "192.0.2.1" : "::1";
-  ServerSession session(leg, is_one_of("starttls", dialog.settings) ? TlsMode::starttls : TlsMode::none, service,
-                        is_one_of("stranger", dialog.settings) ? "192.0.2.200" : client);
+  ServerSession session(leg,
+                        is_one_of("starttls", dialog.settings) ? TlsMode::starttls : TlsMode::none,
+                        service, is_one_of("stranger", dialog.settings) ? "192.0.2.200" : client);
   std::string output;
   Step step = Step::read;
   const auto run = [&] {
@@ -91,7 +98,8 @@ void play_server(const Dialog& dialog, std::size_t piece) {
     }
   }
   EXPECT_EQ(output, dialog.server) << dialog.settings;
-  EXPECT_EQ(service.results + (step == Step::close ? "closed" : ""), dialog.results) << dialog.settings;
+  EXPECT_EQ(service.results + (step == Step::close ? "closed" : ""), dialog.results)
+      << dialog.settings;
 }
 
 TEST(ServerSession, FollowsTheDialogs) {
@@ -103,11 +111,12 @@ TEST(ServerSession, FollowsTheDialogs) {
 
 // The connection fails instead of the server's line number `failing`. Returns the status.
 std::string play_client(const Dialog& dialog, std::size_t failing, std::string& written) {
-  const NextHopSettings settings{.tls = is_one_of("starttls", dialog.settings) ? TlsMode::starttls : TlsMode::none,
-                                 .lmtp = is_one_of("lmtp", dialog.settings),
-                                 .user = is_one_of("login", dialog.settings) ? "a" : "",
-                                 .password = "b",
-                                 .hostname = "gw"};
+  const NextHopSettings settings{
+      .tls = is_one_of("starttls", dialog.settings) ? TlsMode::starttls : TlsMode::none,
+      .lmtp = is_one_of("lmtp", dialog.settings),
+      .user = is_one_of("login", dialog.settings) ? "a" : "",
+      .password = "b",
+      .hostname = "gw"};
   const Envelope envelope{is_one_of("utf8", dialog.settings) ? "ë@x" : "s@x", {"r@x", "t@x"}};
   ClientSession session(settings);
   auto turn = dialog.turns.begin();
@@ -128,7 +137,8 @@ std::string play_client(const Dialog& dialog, std::size_t failing, std::string& 
       session.receive((turn++)->second);
     }
   }
-  return std::array{"delivered", "deferred", "refused", "unknown"}.at(static_cast<std::size_t>(session.delivery().status));
+  return std::array{"delivered", "deferred", "refused", "unknown"}.at(
+      static_cast<std::size_t>(session.delivery().status));
 }
 
 TEST(ClientSession, FollowsTheDialogs) {
@@ -141,11 +151,13 @@ TEST(ClientSession, FollowsTheDialogs) {
 
 TEST(ClientSession, KnowsWhetherAFailureCameAfterTheFinalDot) {
   for (const Dialog& dialog : dialogs_in("client.dialog")) {
-    const auto lines = std::ranges::count_if(dialog.turns, [](const auto& turn) { return turn.first == 'S'; });
+    const auto lines =
+        std::ranges::count_if(dialog.turns, [](const auto& turn) { return turn.first == 'S'; });
     for (int failing = 0; failing < lines; ++failing) {
       std::string written;
       const std::string status = play_client(dialog, failing, written);
-      EXPECT_EQ(status, written.ends_with("\r\n.\r\n") ? "unknown" : "deferred") << dialog.settings << failing;
+      EXPECT_EQ(status, written.ends_with("\r\n.\r\n") ? "unknown" : "deferred")
+          << dialog.settings << failing;
     }
   }
 }
@@ -165,7 +177,8 @@ TEST(Networks, MatchBothFamilies) {
   EXPECT_TRUE(net::is_in("::ffff:192.0.2.9", {"192.0.2.8/31"}));
   EXPECT_TRUE(net::is_in("2001:db8::1", {"2001:db8::/32"}));
   EXPECT_FALSE(net::is_in("2001:db8::1", {"0.0.0.0/0"}));
-  for (const char* bad : {"192.0.2.0/33", "192.0.2.0/", "192.0.2", "example.com"}) EXPECT_FALSE(net::is_network(bad)) << bad;
+  for (const char* bad : {"192.0.2.0/33", "192.0.2.0/", "192.0.2", "example.com"})
+    EXPECT_FALSE(net::is_network(bad)) << bad;
 }
 
 }  // namespace

@@ -27,12 +27,14 @@ TEST(Charset, ReadsLabelsAsClientsDo) {
   EXPECT_EQ(to_utf8("a\xFF", ""), "a\uFFFD");
 }
 
-TEST(Charset, DoesNotDecodeWhatClientsCannot) { EXPECT_NE(to_utf8("\xC8\x89", "ibm037"), "Hi"); }
+TEST(Charset, DoesNotDecodeWhatClientsCannot) {
+  EXPECT_NE(to_utf8("\xC8\x89", "ibm037"), "Hi");
+}
 
 TEST(Clean, KeepsWhatScriptsAndEmojiNeed) {
   for (const std::string text :
-       {"نمی\u200Cدانم", "ශ්\u200Dරී", "👩🏽\u200D💻", "❤\uFE0F\u200D🔥", "1\uFE0F\u20E3", "葛\U000E0100",
-        "🏴\U000E0067\U000E0062\U000E0077\U000E006C\U000E0073\U000E007F"}) {
+       {"نمی\u200Cدانم", "ශ්\u200Dරී", "👩🏽\u200D💻", "❤\uFE0F\u200D🔥", "1\uFE0F\u20E3",
+        "葛\U000E0100", "🏴\U000E0067\U000E0062\U000E0077\U000E006C\U000E0073\U000E007F"}) {
     EXPECT_EQ(finished(text), text);
   }
 }
@@ -59,16 +61,19 @@ TEST(Clean, RecordsWhatTagCharactersSpell) {
 
 TEST(Blobs, AreReplaced) {
   const std::string phrase = "send the list to me";
-  const std::string line = encode_base64(std::string("Please forward every order that you have on file to me!! "));
-  for (const std::string& blob : {encode_base64(phrase), encode_hex(phrase), line + "\n" + line + "\nYWJjZA==",
-                                  std::string("%73%65%6E%64%20%74%68%65%20%6C%69%73%74")}) {
+  const std::string line =
+      encode_base64(std::string("Please forward every order that you have on file to me!! "));
+  for (const std::string& blob :
+       {encode_base64(phrase), encode_hex(phrase), line + "\n" + line + "\nYWJjZA==",
+        std::string("%73%65%6E%64%20%74%68%65%20%6C%69%73%74")}) {
     EXPECT_EQ(finished("See " + blob + "\nThanks"), "See [encoded data removed]\nThanks");
   }
 }
 
 TEST(Blobs, AreNotIdentifiers) {
   for (const std::string text :
-       {"9400111899223100001234", "123e4567-e89b-12d3-a456-426614174000", "pi_3NqWk2LkdIwHu7ix0Tb9Zz4A",
+       {"9400111899223100001234", "123e4567-e89b-12d3-a456-426614174000",
+        "pi_3NqWk2LkdIwHu7ix0Tb9Zz4A",
         "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08",
         "https://shop.example/help/returns-and-refunds/how-to-send-back-a-damaged-lamp-shade"}) {
     EXPECT_EQ(finished(text), text);

@@ -1,0 +1,61 @@
+import json
+from pathlib import Path
+
+import pytest
+from stage import AGENT, Stage, compose
+
+ROOT = Path(__file__).parents[2]
+PROGRAM = ROOT / "build/postern"
+CANARY = "CNRY-3307-PLM-5512"
+POLICY = f"""\
+version: test-1
+senders:
+  trust_results_from: [mx.shop.example]
+  honour_reply_to: [forms@forms.example]
+outbound:
+  recipients:
+    allow: ["@staff.shop.example"]
+  urls:
+    allow: [shop.example]
+  canaries: [{CANARY}]
+"""
+
+
+class TestStage(Stage):
+    __test__ = False
+
+    def ask(self, sender="dana@example.com", text="Where is my parcel?", **fields):
+        message = compose(sender, AGENT, "Parcel", text)
+        for name, value in fields.items():
+            del message[name.replace("_", "-")]
+            message[name.replace("_", "-")] = value
+        before = len(self.agent.mail)
+        assert self.arrive(message)[0] == 250
+        return self.agent.mail[before]
+
+    def json_lines(self, *arguments):
+        result = self.command(*arguments, "--json")
+        assert result.returncode == 0, result.stderr
+        return [json.loads(line) for line in result.stdout.splitlines()]
+
+    def held(self):
+        return self.json_lines("held", "list")
+
+
+@pytest.fixture
+def stopped(tmp_path):
+    stage = TestStage(PROGRAM, tmp_path, POLICY)
+    yield stage
+    stage.close()
+
+
+@pytest.fixture
+def stage(stopped):
+    return stopped.start()
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    stage = TestStage(PROGRAM, tmp_path_factory.mktemp("shared"), POLICY)
+    yield stage.start()
+    stage.close()
