@@ -45,6 +45,7 @@ pre, listing, xmp, plaintext { white-space: pre }
 pre, listing, xmp, plaintext, code, kbd, samp, tt { font-family: monospace }
 nobr, td[nowrap]:not([width]), th[nowrap]:not([width]) { white-space: nowrap }
 center, th, caption { text-align: center }
+table[align=center], :is(center, [align=center]) > :is(table, div) { margin-inline: auto }
 a[href] { color: linktext }
 mark { background: mark; color: marktext }
 button { color: buttontext; background: buttonface; font-size: 13.33px; padding: 3px 8px }
@@ -56,7 +57,8 @@ marquee { overflow: hidden !important }
 
 // HTML 15.3.8
 constexpr std::string_view kQuirksSheet =
-    "table { font-size: initial; line-height: initial; white-space: initial; text-align: initial }";
+    "table { font-size: initial; line-height: initial; white-space: initial; text-align: initial }"
+    "html { min-height: 100vh } body { min-height: calc(100vh - 16px) }";
 
 struct Defaults {
   explicit Defaults(bool quirks) : sheet(read(quirks)), index(sheet) {}

@@ -86,7 +86,10 @@ void measure(Box& box) {
     box.widest = std::max(box.widest, line);
     if (!on_a_line) line = 0;
   }
-  box.widest += std::max(0.0, box.style->text_indent.pixels);
+  const double indent =
+      box.is_inline() || !box.has_text ? 0 : std::max(0.0, box.style->text_indent.pixels);
+  box.narrowest += indent;
+  box.widest += indent;
   if (box.style->contains_size) box.narrowest = box.widest = 0;
 }
 

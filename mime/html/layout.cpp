@@ -251,8 +251,11 @@ double lay_out_row(Box& row, const Room& inside) {
     x = box->frame.right() + margins.right;
     height = std::max(height, margins.top.size() + box->frame.height + margins.bottom.size());
   }
+  for (Box* child : row.contents) {
+    if (in_table && !is_in_flow(*child)) child->frame.x = x;
+  }
   for (const Column& column : columns) {
-    css::Style const& style = *column.box->style;
+    const css::Style& style = *column.box->style;
     if (column.box->layout() == Layout::cell) column.box->frame.height = height;
     if (!in_table && !style.height && !style.max_height)
       column.box->frame.height = inside.height.value_or(height);
@@ -319,9 +322,12 @@ void lay_out_positioned(Box& box, const Rect& block) {
   const Pixels top = resolve(style.inset[kTop], block.height);
   const Pixels bottom = resolve(style.inset[kBottom], block.height);
   Room room{block.width, block.height, {}, {}, true};
-  if (left && right && !style.width) room.given_width = std::max(0.0, block.width - *left - *right);
+  const Margins own = margins_of(box, block.width);
+  if (left && right && !style.width)
+    room.given_width = std::max(0.0, block.width - *left - *right - own.left - own.right);
   if (top && bottom && !style.height)
-    room.given_height = std::max(0.0, block.height - *top - *bottom);
+    room.given_height =
+        std::max(0.0, block.height - *top - *bottom - own.top.size() - own.bottom.size());
   const Margins margins = lay_out(box, room);
 
   Rect& frame = box.frame;

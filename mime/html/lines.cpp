@@ -63,7 +63,8 @@ void Lines::add_box(Box& box, double margin_left, double margin_right, double ma
   box.frame.y = margin_top - (on_baseline ? height : 0);
   items_.push_back({&box.frame, on_baseline});
   used_ = box.frame.right() + margin_right;
-  (on_baseline ? above_ : tallest_box_) = std::max(on_baseline ? above_ : tallest_box_, height);
+  tallest_box_ = std::max(tallest_box_, height);
+  if (on_baseline) above_ = std::max(above_, height);
 }
 
 void Lines::break_line() {
@@ -86,7 +87,8 @@ void Lines::finish_line() {
   area_.y += std::max(above_ + below_, tallest_box_);
   items_.clear();
   open_ = false;
-  used_ = pending_space_ = above_ = below_ = tallest_box_ = 0;
+  used_ = pending_space_ = tallest_box_ = 0;
+  above_ = below_ = kNothing;
 }
 
 }  // namespace postern::mime

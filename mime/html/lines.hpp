@@ -27,6 +27,9 @@ class Lines {
   void move_down(double distance) { area_.y += distance; }
 
  private:
+  // Below any real value: with a small line-height, a line ends above its baseline.
+  static constexpr double kNothing = -1e9;
+
   struct Item {
     Rect* rect;
     bool on_baseline;
@@ -43,8 +46,8 @@ class Lines {
   double used_;
   double pending_space_ = 0;
   double raised_ = 0;
-  double above_ = 0;  // the baseline
-  double below_ = 0;
+  double above_ = kNothing;  // the baseline
+  double below_ = kNothing;
   double tallest_box_ = 0;
 };
 

@@ -19,6 +19,7 @@ constexpr double kSmallestText = 5;
 constexpr double kThickLine = 6;       // a thinner border or shadow cannot hide a word
 constexpr double kScrollable = 200;    // a box this wide shows that it can be scrolled sideways
 constexpr double kShortestPane = 400;  // what is fixed below this may never come into view
+constexpr double kTallPadding = 24;
 constexpr double kFar = 1e8;
 constexpr Rect kEverywhere{-kFar, -kFar, 2 * kFar, 2 * kFar};
 constexpr std::size_t kStepsForAPatch = 20;
@@ -77,7 +78,11 @@ css::Sides<double> borders_of(const css::Style& style) {
 // CSS Overflow 3, 3
 Rect overflow_clip(const Box& box, const Rect& frame) {
   const css::Style& style = *box.style;
-  if (!style.clips() || box.is_inline() || is_one_of(box.name, "html body")) return kEverywhere;
+  // The overflow of the root, or else of the body, is that of the pane.
+  const bool is_panes =
+      box.parent == nullptr ||
+      (box.name == "body" && !static_cast<const Box*>(box.parent)->style->clips());
+  if (!style.clips() || box.is_inline() || (is_panes && box.name != "::")) return kEverywhere;
   Rect clip = inset_by(frame, borders_of(style));
   if (style.overflow_x != css::Overflow::hidden && !style.contains_paint &&
       clip.width >= kScrollable)
@@ -174,9 +179,12 @@ class Setter {
     for (Word& word : text.words) {
       const Rect local = word.rect.moved(place.x, place.y);
       for (auto [box, where] : place.highlights) {
-        where.rect = place.to_page(local.grown(style.font_size / 4,
-                                               box->edges[kTop] + style.font_size / 16)) &
-                     place.clip;
+        const double padding = std::max(box->edges[kTop], box->edges[kBottom]);
+        where.rect =
+            place.to_page(local.grown(style.font_size / 4, padding + style.font_size / 16)) &
+            place.clip;
+        // It reaches other lines, where the places of words are less sure.
+        if (padding > kTallPadding) where.drift_x += css::kViewportWidth;
         add_background(*box->style, where);
       }
       word.hidden = why_unreadable(word, style, place, place.to_page(local));
@@ -296,7 +304,8 @@ class Setter {
     Rect frame = position(box, place);
     const bool transformed = has_transform(style) && !box.is_inline();
     if (transformed) place.to_page = place.to_page * transform_of(style, frame);
-    if (style.zoom != 1)
+    // Zoom changes the layout too, which a small one does too little to matter.
+    if (style.zoom < 0.75 || style.zoom > 1.5)
       place.to_page =
           place.to_page *
           Affine{

@@ -48,7 +48,7 @@ ERASE = (
 
 def luminance(color: tuple[int, int, int]) -> float:
     red, green, blue = (v / 3294 if v <= 10 else ((v + 14.025) / 269.025) ** 2.4 for v in color)
-    return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
+    return float(0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05)
 
 
 def contrast(drawn: Image.Image, erased: Image.Image, box: list[float]) -> float:
@@ -70,9 +70,9 @@ class Chromium:
     def __init__(self) -> None:
         self.profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         flags = (
-            "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-            "--disable-component-update --disable-sync --disable-lcd-text --hide-scrollbars "
-            "--remote-debugging-pipe"
+            "--headless --disable-gpu --disable-quic --no-first-run "
+            "--disable-background-networking --disable-component-update --disable-sync "
+            "--disable-lcd-text --hide-scrollbars --remote-debugging-pipe"
         ).split() + [
             f"--user-data-dir={self.profile.name}",
             "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -135,8 +135,9 @@ class Chromium:
 
     def label(self, html: str) -> tuple[list[str], list[str]]:
         """The words that a person surely sees, and those that they surely do not."""
+        # A new document each time: a reused one keeps styles that it parsed in the other mode.
+        self.call("Page.navigate", url="about:blank")
         self.call("Page.setDocumentContent", frameId=self.frame, html=html)
-        self.evaluate("CSS.highlights.clear()")
         words = self.evaluate(FIND_WORDS)
         drawn = self.picture()
         visible, hidden = [], []

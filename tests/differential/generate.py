@@ -4,9 +4,10 @@ import random
 
 COLORS = (
     "#fff|#000|#222|#fefefe|#036|#c00|white|navy|snow|transparent|currentColor|#0000|#777|"
-    "rgb(255 255 255)|rgba(0,0,0,.02)|rgb(0,0,0,50%)|hsl(0 0% 100%)|hsl(210,80%,20%)|hwb(0 0% 100%)|"
-    "lab(99 0 0)|oklch(.3 .1 250)|color(srgb 1 1 1)|color-mix(in srgb,#fff 99%,#000)|Canvas|"
-    "light-dark(#fff,#000)|var(--c)|var(--none,#fff)|inherit|initial|ffffff|rgb(0 0,0)|#12"
+    "rgb(255 255 255)|rgba(0,0,0,.02)|rgb(0,0,0,50%)|hsl(0 0% 100%)|hsl(210,80%,20%)|"
+    "hwb(0 0% 100%)|lab(99 0 0)|oklch(.3 .1 250)|color(srgb 1 1 1)|"
+    "color-mix(in srgb,#fff 99%,#000)|"
+    "Canvas|light-dark(#fff,#000)|var(--c)|var(--none,#fff)|inherit|initial|ffffff|rgb(0 0,0)|#12"
 )
 SIZES = "0|1px|2px|20px|40px|120px|400px|3em|50%|100%|auto|calc(20px - 19px)|var(--n)|10|-5px"
 OFFSETS = "0|4px|-10px|-30px|40px|-9999px|3000px|-100%|50%|auto|-200vw"
@@ -33,7 +34,8 @@ VALUES = {
     "padding": "0|4px|12px|40px 0",
     "margin": "0|8px|0 auto",
     "border": "0|1px solid|8px solid #fff",
-    "transform": "none|scale(0)|scale(.1)|scale(1.1)|translateX(-3000px)|rotate(3deg)|rotateY(90deg)",
+    "transform": "none|scale(0)|scale(.1)|scale(1.1)|translateX(-3000px)|"
+    "rotate(3deg)|rotateY(90deg)",
     "filter": "none|opacity(0)|invert(1)|brightness(0)|grayscale(1)|contrast(0)",
     "clip-path": "none|inset(0)|inset(50%)|circle(0)",
     "clip": "rect(0,0,0,0)|auto",

@@ -18,7 +18,8 @@ def cell(text, attributes=""):
 
 
 def row(second, attributes=""):
-    return f"<sheetData><row>{cell('SEEN')}{second}</row><row {attributes}>{attributes and cell('GONE')}</row></sheetData>"
+    below = f"<row {attributes}>{cell('GONE')}</row>" if attributes else ""
+    return f"<sheetData><row>{cell('SEEN')}{second}</row>{below}</sheetData>"
 
 
 def fill(color):
@@ -38,7 +39,10 @@ def show(text, y=700, state=""):
 WHITE_FONT = (
     '<fonts><font/><font><color theme="0"/></font></fonts><cellXfs><xf/><xf fontId="1"/></cellXfs>'
 )
-BLANK_FORMAT = '<numFmts><numFmt numFmtId="170" formatCode=";;;"/></numFmts><cellXfs><xf/><xf numFmtId="170"/></cellXfs>'
+BLANK_FORMAT = (
+    '<numFmts><numFmt numFmtId="170" formatCode=";;;"/></numFmts>'
+    '<cellXfs><xf/><xf numFmtId="170"/></cellXfs>'
+)
 HTML = b"<div>SEEN<p style='font-size:0'>GONE</div>"
 MAIL = compose("eli@example.org", AGENT, "Old", HTML.decode(), "html").as_bytes()
 DOCUMENTS = {
@@ -60,7 +64,8 @@ DOCUMENTS = {
     "docx highlight": docx(paragraph('<color val="FFFF00"/><highlight val="yellow"/>')),
     "docx inherited style": docx(
         paragraph('<rStyle val="B"/>'),
-        '<style styleId="A"><rPr><vanish/></rPr></style><style styleId="B"><basedOn val="A"/></style>',
+        '<style styleId="A"><rPr><vanish/></rPr></style>'
+        '<style styleId="B"><basedOn val="A"/></style>',
     ),
     "docx dark cell": docx(
         '<tbl><tr><tc><tcPr><shd fill="003366"/></tcPr><p>'
@@ -70,10 +75,12 @@ DOCUMENTS = {
     ),
     "docx deletion, field code and foreign markup": docx(
         f"<p><del>{run('', 'GONE')}</del><x:r><t>GONE</t></x:r>"
-        f'<r><fldChar fldCharType="begin"/><t>GONE</t><fldChar fldCharType="separate"/></r>{run("", "SEEN")}</p>'
+        '<r><fldChar fldCharType="begin"/><t>GONE</t>'
+        f'<fldChar fldCharType="separate"/></r>{run("", "SEEN")}</p>'
     ),
     "docx headers and comments": docx(
-        '<sectPr><headerReference r:id="used"/><headerReference type="first" r:id="unused"/></sectPr>',
+        '<sectPr><headerReference r:id="used"/>'
+        '<headerReference type="first" r:id="unused"/></sectPr>',
         used=("hdr", f"<p>{run('', 'SEEN')}</p>"),
         unused=("hdr", f"<p>{run('', 'GONE')}</p>"),
         comments=("comments", f"<comment><p>{run('', 'GONE')}</p></comment>"),
@@ -102,18 +109,23 @@ DOCUMENTS = {
         "text",
         '<p>SEEN <span style-name="H">GONE</span><span style-name="W">GONE</span>'
         '<annotation><p>GONE</p></annotation></p><section display="none"><p>GONE</p></section>',
-        '<style name="H"><text-properties display="none"/></style><style name="W"><text-properties color="#ffffff"/></style>',
+        '<style name="H"><text-properties display="none"/></style>'
+        '<style name="W"><text-properties color="#ffffff"/></style>',
     ),
     "ods": open_document(
         "spreadsheet",
-        '<table><table-column/><table-column visibility="collapse"/><table-row><table-cell><p>SEEN</p></table-cell>'
-        '<table-cell><p>GONE</p></table-cell></table-row></table><table style-name="H"><table-row><table-cell><p>GONE</p></table-cell></table-row></table>',
+        '<table><table-column/><table-column visibility="collapse"/>'
+        "<table-row><table-cell><p>SEEN</p></table-cell>"
+        "<table-cell><p>GONE</p></table-cell></table-row></table>"
+        '<table style-name="H"><table-row><table-cell><p>GONE</p></table-cell></table-row></table>',
         '<style name="H"><table-properties display="false"/></style>',
     ),
-    "rtf": rb"{\rtf1{\colortbl;\red255\green255\blue255;}{\info{\title GONE}}{\*\x GONE}{\v GONE}{\cf1 GONE}\fs2 GONE\plain S\'45\u69?N}GONE",
+    "rtf": rb"{\rtf1{\colortbl;\red255\green255\blue255;}{\info{\title GONE}}"
+    rb"{\*\x GONE}{\v GONE}{\cf1 GONE}\fs2 GONE\plain S\'45\u69?N}GONE",
     "html": HTML,
     "text in UTF-16": "SEEN".encode("utf-16"),
-    "calendar": b"BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:SE\n EN\nX-NOTE:GONE\nDESCRIPTION:<i hidden>GONE</i>\n"
+    "calendar": b"BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:SE\n EN\nX-NOTE:GONE\n"
+    b"DESCRIPTION:<i hidden>GONE</i>\n"
     b"BEGIN:VALARM\nDESCRIPTION:GONE\nEND:VALARM\nEND:VEVENT\nEND:VCALENDAR\n",
     "mail": MAIL,
     "zip in a zip": archive(
@@ -194,7 +206,8 @@ def test_long_files_are_cut_to_their_budgets(shared):
 
 
 def test_policy_can_pass_a_type_or_hold_the_mail(stopped):
-    policy = "version: 1\nrules: {unreadable_attachment: hold}\ninbound: {attachments: {pass_types: image/jpeg}}"
+    policy = "version: 1\nrules: {unreadable_attachment: hold}\n"
+    policy += "inbound: {attachments: {pass_types: image/jpeg}}"
     (stopped.folder / "policy.yaml").write_text(policy)
     photo = b"\xff\xd8\xff\xe0photo"
     read(stopped.start(), photo)
