@@ -65,7 +65,7 @@ void blockify(Style& style, const Style& parent) {
   Layout& layout = style.display.layout;
   if ((!item && !style.floats && !style.is_out_of_flow()) || layout <= Layout::contents) return;
   if (layout == Layout::text || layout > Layout::table) layout = Layout::block;
-  style.display.on_a_line = style.floats;
+  style.display.on_a_line = style.floats.has_value();
 }
 
 }  // namespace
@@ -105,6 +105,7 @@ void Cascade::apply(const Ordered& ordered, bool early, const Style& parent, Sty
                   basis.color,
                   &sheet_.embedded_fonts,
                   early};
+  context.units.dark = style.dark_scheme;
   const auto unset = [&] { return Style{static_cast<const InheritedStyle&>(parent)}; };
   const auto reverted = [&] {
     Style plain = unset();
@@ -148,6 +149,14 @@ Style Cascade::compute(const Sources& sources, Pseudo pseudo, const Style& paren
   const Ordered ordered = order(sources, pseudo);
   Style style{static_cast<const InheritedStyle&>(parent)};
   style.variables = compute_variables(ordered.declarations, parent.variables, budget_);
+  // In light mode, only a scheme that offers nothing else is dark (CSS Color Adjustment 1, 2.1).
+  for (const Declaration* declaration : ordered.declarations) {
+    if (declaration->name != "color-scheme") continue;
+    const auto has = [&](std::string_view word) {
+      return std::ranges::any_of(declaration->value, [&](const Token& t) { return t.is(word); });
+    };
+    style.dark_scheme = has("dark") && !has("light");
+  }
   apply(ordered, true, parent, style);
   if (!root_font_size_) root_font_size_ = style.font_size;
   apply(ordered, false, parent, style);

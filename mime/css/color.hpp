@@ -19,6 +19,7 @@ struct Color {
 
 inline constexpr Color kBlack{0, 0, 0};
 inline constexpr Color kWhite{1, 1, 1};
+inline constexpr Color kDarkCanvas{0.07, 0.07, 0.07};
 inline constexpr Color kTransparent{0, 0, 0, 0};
 
 // Text with less contrast than this cannot be read at a glance. Light grey small print has more.

@@ -185,6 +185,12 @@ std::optional<Color> mixed(Tokens arguments, const Color& current, const Units& 
   return result;
 }
 
+Color in_dark_scheme(const Color& light) {
+  constexpr double kPale = 0.8;
+  if (light == kBlack) return kWhite;
+  return luminance(light) > kPale ? kDarkCanvas : mix(light, kWhite, 0.6);
+}
+
 std::optional<Color> from_function(const Token& call, const Color& current, const Units& units) {
   const std::vector<Token> arguments = without_spaces(call.children);
   for (const Space& space : kFunctions) {
@@ -196,8 +202,8 @@ std::optional<Color> from_function(const Token& call, const Color& current, cons
     }
   }
   if (call.text == "light-dark" && arguments.size() == 3 && arguments[1].is(',') &&
-      color_of(arguments[2], current, units)) {
-    return color_of(arguments[0], current, units);
+      color_of(arguments[units.dark ? 0 : 2], current, units)) {
+    return color_of(arguments[units.dark ? 2 : 0], current, units);
   }
   return call.text == "color-mix" ? mixed(arguments, current, units) : std::nullopt;
 }
@@ -207,9 +213,12 @@ std::optional<Color> from_function(const Token& call, const Color& current, cons
 std::optional<Color> color_of(const Token& token, const Color& current, const Units& units) {
   if (token.kind == Kind::hash) return hex_color(token.text);
   if (token.kind == Kind::function)
-    return from_function(token, current, {units.font_size, units.root_font_size});
+    return from_function(token, current,
+                         {units.font_size, units.root_font_size, units.percent_basis, units.dark});
   if (token.is("currentcolor")) return current;
-  if (const auto named = named_color(token.keyword())) return named;
+  if (const auto named = named_color(token.keyword())) {
+    return units.dark && is_system_color(token.keyword()) ? in_dark_scheme(*named) : named;
+  }
   // Quirks Mode 3.1
   if (!units.quirks) return std::nullopt;
   if (token.kind == Kind::ident && token.text.size() % 3 == 0) return hex_color(token.text);

@@ -17,6 +17,7 @@ struct Units {
   double font_size = kDefaultFontSize;
   double root_font_size = kDefaultFontSize;
   double percent_basis = kViewportWidth;  // only for min(), max() and the like
+  bool dark = false;                      // the colour scheme
   bool quirks = false;                    // a bare number is pixels, and a colour needs no #
 };
 

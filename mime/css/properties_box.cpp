@@ -156,6 +156,7 @@ bool read_contain(Tokens value, const Context&, S& style) {
   }
   style.contains_paint = count("paint strict content") > 0;
   style.contains_size = count("size strict") > 0;
+  style.contains_width = count("inline-size") > 0;
   return true;
 }
 
@@ -185,6 +186,47 @@ bool has_empty_track(Tokens value, const Context& context) {
   });
 }
 
+bool has_length_over(double pixels, Tokens value, const Context& context) {
+  return std::ranges::any_of(value, [&](const Token& token) {
+    return length_of(token, context.units).value_or(Length{}).pixels > pixels ||
+           has_length_over(pixels, token.children, context);
+  });
+}
+
+// Gaps are not laid out, which is safe only for modest ones.
+bool read_gap(Tokens value, const Context& context, S& style) {
+  if (has_length_over(kViewportWidth / 4, value, context)) style.doubt = "a very wide gap";
+  return true;
+}
+
+bool read_container(Tokens value, const Context& /*context*/, S& style) {
+  style.contains_size = !value.empty() && value.back().is("size");
+  style.contains_width = !value.empty() && value.back().is("inline-size");
+  return true;
+}
+
+bool read_flex_direction(Tokens value, const Context& /*context*/, S& style) {
+  const std::string word = keyword_of(value);
+  if (!mime::is_one_of(word, "row row-reverse column column-reverse")) return false;
+  style.flex_column = word.starts_with("column");
+  style.flex_reversed = word.ends_with("reverse");
+  return true;
+}
+
+std::optional<double> share_of_overflow(Tokens value, const Context& /*context*/) {
+  if (value.empty()) return std::nullopt;
+  return value.back().is("center") ? 0.5 : (value.back().is_any("end flex-end right") ? 1 : 0);
+}
+
+std::optional<std::optional<double>> aspect_ratio(Tokens value, const Context& /*context*/) {
+  std::optional<double> ratio;
+  for (const Token& token : value) {
+    if (token.kind == Kind::number && token.number > 0)
+      ratio = ratio ? *ratio / token.number : token.number;
+  }
+  return std::make_optional(ratio);
+}
+
 template <auto Member>
 Property mentions(std::string names, std::string_view words) {
   return simple<Member>(std::move(names), [words](Tokens value, const Context&) {
@@ -202,7 +244,9 @@ Properties box_properties() {
                                                            {"relative sticky", Position::relative},
                                                            {"absolute", Position::absolute},
                                                            {"fixed", Position::fixed}})),
-      simple<&S::floats>("float", flag("left right inline-start inline-end", "none")),
+      simple<&S::floats>("float", keywords<std::optional<double>>({{"none", std::nullopt},
+                                                                   {"left inline-start", 0},
+                                                                   {"right inline-end", 1}})),
       simple<&S::z_index>("z-index", integer_or_none),
       quirky(simple<&S::width>("width inline-size", extent("auto"))),
       quirky(simple<&S::height>("height block-size", extent("auto"))),
@@ -242,12 +286,23 @@ Properties box_properties() {
          return read_overflow(v, c, &s.overflow_y, &s.overflow_y);
        },
        copy_members<&S::overflow_y>},
-      {"contain", read_contain, copy_members<&S::contains_paint, &S::contains_size>},
-      mentions<&S::contains_size>("container container-type", "size"),
+      {"contain", read_contain,
+       copy_members<&S::contains_paint, &S::contains_size, &S::contains_width>},
+      {"container container-type", read_container,
+       copy_members<&S::contains_size, &S::contains_width>},
+      simple<&S::aspect_ratio>("aspect-ratio", aspect_ratio),
+      simple<&S::outline_offset>("outline-offset",
+                                 [](const Token& token, const Context& context) {
+                                   const auto length = length_of(token, context.units);
+                                   return length ? std::optional(length->pixels) : std::nullopt;
+                                 }),
+      simple<&S::justify>("justify-content", share_of_overflow),
+      simple<&S::align_items>("align-items", share_of_overflow),
+      {"gap column-gap row-gap grid-gap border-spacing", read_gap, [](const S&, S&) {}},
       simple<&S::skips_content>("content-visibility", flag("hidden", "visible auto")),
       simple<&S::line_clamp>("-webkit-line-clamp line-clamp", integer_or_none),
       simple<&S::fixed_table>("table-layout", flag("fixed", "auto")),
-      mentions<&S::flex_column>("flex-direction", "column column-reverse"),
+      {"flex-direction", read_flex_direction, copy_members<&S::flex_column, &S::flex_reversed>},
       mentions<&S::flex_wraps>("flex-wrap flex-flow", "wrap wrap-reverse column column-reverse"),
       simple<&S::flex_basis>("flex", basis_of_flex),
       simple<&S::flex_basis>("flex-basis", extent("auto")),
@@ -260,6 +315,8 @@ Properties box_properties() {
        "grid-auto-columns",
        [](Tokens value, const Context& context, S& style) {
          style.has_empty_track |= has_empty_track(value, context);
+         if (has_length_over(kViewportWidth * 0.9, value, context))
+           style.doubt = "a very wide grid";
          return true;
        },
        copy_members<&S::has_empty_track>},

@@ -31,6 +31,12 @@ constexpr auto kPseudoClasses = std::to_array<std::pair<std::string_view, Test>>
      Test::unknown},
 });
 
+constexpr auto kStates = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"checked", "input[type=checkbox][checked], input[type=radio][checked]"},
+    {"disabled", ":is(button, input, select, textarea, fieldset)[disabled]"},
+    {"open", "details[open], dialog[open]"},
+});
+
 constexpr auto kPseudoElements = std::to_array<std::pair<std::string_view, Pseudo>>({
     {"before", Pseudo::before},
     {"after", Pseudo::after},
@@ -232,8 +238,11 @@ class Parser {
     for (const auto& [names, test] : kPseudoClasses) {
       if (is_one_of(name, names)) return Condition{.test = test};
     }
-    if (is_one_of(name, "checked disabled open"))
-      return Condition{.test = Test::attribute, .name = name};
+    for (const auto& [state, equivalent] : kStates) {
+      if (name == state)
+        return Condition{.test = Test::any_of,
+                         .selectors = parse_selectors(tokenize(equivalent), {})};
+    }
     if (!is_one_of(name,
                    "first-child last-child only-child first-of-type last-of-type only-of-type")) {
       return std::nullopt;

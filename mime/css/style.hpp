@@ -81,6 +81,7 @@ struct InheritedStyle {
   Color color = kBlack;
   std::optional<Color> fill;
   std::optional<Color> first_color;  // of a ::first-line or ::first-letter
+  bool dark_scheme = false;
   bool visible = true;
   bool wraps = true;
   bool keeps_spaces = false;
@@ -96,13 +97,14 @@ struct InheritedStyle {
 struct Style : InheritedStyle {
   Display display;
   Position position = Position::in_flow;
-  bool floats = false;
+  std::optional<double> floats;  // 0 to the left and 1 to the right
   std::optional<double> z_index;
   Sides<Size> inset;
 
   Size width, min_width, max_width;
   Size height, min_height, max_height;
   bool border_box = false;
+  std::optional<double> aspect_ratio;
   Sides<Size> margin{Length{}, Length{}, Length{}, Length{}};
   Sides<Length> padding;
   Sides<double> border_width{3, 3, 3, 3};
@@ -113,6 +115,9 @@ struct Style : InheritedStyle {
   bool flex_column = false;
   bool flex_wraps = false;
   Size flex_basis;
+  bool flex_reversed = false;
+  double justify = 0;  // the share of an overflow that goes to the start
+  double align_items = 0;
   bool placed_in_grid = false;
   bool has_empty_track = false;
   bool fixed_table = false;
@@ -121,6 +126,7 @@ struct Style : InheritedStyle {
   Overflow overflow_y = Overflow::visible;
   bool contains_paint = false;
   bool contains_size = false;
+  bool contains_width = false;
   bool skips_content = false;
   std::optional<double> line_clamp;
   std::optional<Sides<Size>> clip;
@@ -133,6 +139,7 @@ struct Style : InheritedStyle {
   bool background_in_text = false;
   std::vector<Shadow> shadows;
   double outline = 0;
+  double outline_offset = 0;
 
   double opacity = 1;
   std::vector<FilterStep> filter;

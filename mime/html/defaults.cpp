@@ -19,12 +19,14 @@ thead, tbody, tfoot { display: table-row-group }
 tr { display: table-row }
 td, th { display: table-cell; padding: 1px }
 col, colgroup { display: table-column }
-button, marquee, meter, progress { display: inline-block }
+button, meter, progress { display: inline-block }
 area, base, basefont, datalist, head, link, meta, noembed, noframes, param, rp, script, style,
 template, title, dialog:not([open]), [popover]:not(dialog[open]), [hidden], annotation,
 annotation-xml, semantics > :not(:first-child), maction > :not(:first-child) { display: none }
 input[type=hidden] { display: none !important }
 mphantom { visibility: hidden }
+[hidden=until-found i] { content-visibility: hidden }
+html { color: canvastext }
 body { margin: 8px }
 p, dl, ol, ul, menu, dir, pre, listing, xmp, plaintext { margin: 1em 0 }
 :is(ol, ul) ol, :is(ol, ul) ul { margin: 0 }
@@ -50,7 +52,7 @@ a[href] { color: linktext }
 mark { background: mark; color: marktext }
 button { color: buttontext; background: buttonface; font-size: 13.33px; padding: 3px 8px }
 dialog { position: absolute; color: canvastext; background: canvas; padding: 1em }
-marquee { overflow: hidden !important }
+
 [dir=rtl] { direction: rtl }
 [dir=ltr] { direction: ltr }
 )css";
@@ -127,13 +129,15 @@ struct Hint {
 constexpr std::string_view kMath = "math mi mn mo ms mtext mrow mstyle";
 
 constexpr auto kHints = std::to_array<Hint>({
-    {"bgcolor", "body table thead tbody tfoot tr td th col colgroup marquee", "background-color",
-     color},
+    {"bgcolor", "body table thead tbody tfoot tr td th col colgroup", "background-color", color},
     {"color", "font", "color", color},
+    {"color", "hr", "background-color", color},
+    {"size", "hr", "height", dimension},
+    {"cellspacing", "table", "border-spacing", dimension},
     {"text", "body", "color", color},
     {"size", "font", "font-size", font_size},
-    {"width", "img svg video iframe embed marquee hr table", "width", dimension},
-    {"height", "img svg video iframe embed marquee table tr", "height", dimension},
+    {"width", "img svg video iframe embed hr table", "width", dimension},
+    {"height", "img svg video iframe embed table tr", "height", dimension},
     {"width", "td th", "width", nonzero_dimension},
     {"height", "td th", "height", nonzero_dimension},
     {"align", "img table", "float", side},
@@ -181,10 +185,12 @@ std::string presentational_hints(const css::Element& element) {
 std::string_view why_never_drawn(const css::Element& element) {
   const std::string& name = element.name;
   if (is_one_of(name, "style script template title noembed noframes")) return "not content";
-  if (is_one_of(name, "video audio iframe embed meter progress frameset") ||
-      (name == "object" && element.attribute("data"))) {
+  if (is_one_of(name, "video audio iframe embed object canvas meter progress frameset"))
     return "fallback content";
-  }
+  if (is_one_of(name, "marquee mpadded mspace")) return "text that is moved";
+  if (is_one_of(name, "math mrow mstyle mfrac msqrt mtable mtr semantics") &&
+      element.children.empty())
+    return "text outside a formula's tokens";
   if (is_one_of(name, "select textarea option optgroup")) return "a form control";
   if (name == "svg") return "text in SVG, which most clients do not draw";
   const auto is_shadow_root = [](const css::Element* child) {

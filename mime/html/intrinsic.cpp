@@ -90,7 +90,7 @@ void measure(Box& box) {
       box.is_inline() || !box.has_text ? 0 : std::max(0.0, box.style->text_indent.pixels);
   box.narrowest += indent;
   box.widest += indent;
-  if (box.style->contains_size) box.narrowest = box.widest = 0;
+  if (box.style->contains_size || box.style->contains_width) box.narrowest = box.widest = 0;
 }
 
 }  // namespace postern::mime

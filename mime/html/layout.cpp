@@ -254,8 +254,14 @@ double lay_out_row(Box& row, const Room& inside) {
   for (Box* child : row.contents) {
     if (in_table && !is_in_flow(*child)) child->frame.x = x;
   }
+  const double justify = row.style->flex_reversed ? 1 - row.style->justify : row.style->justify;
   for (const Column& column : columns) {
     const css::Style& style = *column.box->style;
+    if (!in_table) {
+      column.box->frame.x -= justify * std::max(0.0, x - row.edges[kLeft] - inside.width);
+      column.box->frame.y -=
+          row.style->align_items * std::max(0.0, height - inside.height.value_or(height));
+    }
     if (column.box->layout() == Layout::cell) column.box->frame.height = height;
     if (!in_table && !style.height && !style.max_height)
       column.box->frame.height = inside.height.value_or(height);
@@ -288,8 +294,10 @@ Margins lay_out(Box& box, const Room& room) {
   }
 
   const double edges = box.edges[kTop] + box.edges[kBottom];
-  const Pixels height =
+  Pixels height =
       room.given_height ? room.given_height : outer(box, style.height, room.height, edges);
+  if (!height && style.aspect_ratio && style.clips())
+    height = box.frame.width / *style.aspect_ratio;
   const Room inside{
       std::max(0.0, box.frame.width - box.edges[kLeft] - box.edges[kRight]),
       height && !is_table_part(box) ? Pixels(std::max(0.0, *height - edges)) : std::nullopt};

@@ -61,8 +61,11 @@ void Lines::add_box(Box& box, double margin_left, double margin_right, double ma
   const bool on_baseline = box.is_replaced() && !box.style->floats;
   box.frame.x = used_ + margin_left;
   box.frame.y = margin_top - (on_baseline ? height : 0);
-  items_.push_back({&box.frame, on_baseline});
   used_ = box.frame.right() + margin_right;
+  // Only a float that is pushed out is placed as one; the others may as well stay on the line.
+  if (box.style->floats == 1 && margin_right < 0)
+    box.frame.x = area_.width - margin_right - box.frame.width;
+  items_.push_back({&box.frame, on_baseline});
   tallest_box_ = std::max(tallest_box_, height);
   if (on_baseline) above_ = std::max(above_, height);
 }

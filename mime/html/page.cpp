@@ -39,6 +39,10 @@ std::vector<std::string> classes_in(std::string list) {
 std::string_view why_not_drawn(const css::Style& style) {
   if (style.display.layout == Layout::none) return "display: none";
   if (style.display.layout == Layout::column) return "a table column";
+  const bool is_row =
+      style.display.layout == Layout::row || style.display.layout == Layout::row_group;
+  if (is_row && !style.visible)
+    return "visibility: hidden";  // `collapse` takes visible cells with it
   return css::doubt_about(style);
 }
 
@@ -128,6 +132,11 @@ void Page::add_contents(Box& box, const GumboVector& nodes, int depth) {
 
 void Page::read_sheets(const Box& box) {
   if (box.name == "template") return;
+  if (box.name == "meta" && iequals(box.attribute("name").value_or(""), "color-scheme")) {
+    const std::string schemes = to_lower(box.attribute("content").value_or(""));
+    if (contains(schemes, "dark") && !contains(schemes, "light"))
+      css::add_rules(sheet_, ":where(html){color-scheme:dark}");
+  }
   const bool linked =
       box.name == "link" && contains(to_lower(box.attribute("rel").value_or("")), "stylesheet");
   const std::string_view type = box.attribute("type").value_or("");

@@ -75,6 +75,24 @@ css::Sides<double> borders_of(const css::Style& style) {
   return widths;
 }
 
+Rect background_area(const Box& box, const Rect& frame) {
+  const double padding = box.edges[kTop] + box.edges[kBottom];
+  if (box.is_inline()) {  // each of its words brings its own
+    const double width = box.edges[kLeft] + (box.contents.empty() ? box.edges[kRight] : 0);
+    return {frame.x - box.edges[kLeft], frame.y - box.edges[kTop], width, frame.height + padding};
+  }
+  // Floats hang out of a plain block that has nothing else (CSS 2, 10.6.3).
+  const css::Style& style = *box.style;
+  const bool plain = box.layout() == Layout::block && !style.display.on_a_line && !style.clips() &&
+                     !style.is_out_of_flow() && !style.height && !style.min_height;
+  const bool collapses =
+      plain && std::ranges::all_of(box.contents, [](const Box* child) {
+        return !child->hidden.empty() ||
+               (child->is_text() ? child->words.empty() : child->style->floats.has_value());
+      });
+  return collapses ? Rect{frame.x, frame.y, frame.width, padding} : frame;
+}
+
 // CSS Overflow 3, 3
 Rect overflow_clip(const Box& box, const Rect& frame) {
   const css::Style& style = *box.style;
@@ -138,6 +156,8 @@ class Setter {
       if (child->name == "body" && child->hidden.empty() && !has_background(*root.style))
         canvas_ = child;
     }
+    if (root.style->dark_scheme)
+      add_patch({painted(place, kEverywhere, &top.own), {}, css::kDarkCanvas, css::kDarkCanvas});
     if (has_background(*canvas_->style))
       add_background(*canvas_->style, painted(place, kEverywhere, &top.own));
     add(root, place);
@@ -213,8 +233,9 @@ class Setter {
     const css::Sides<double> borders = borders_of(style);
     if (std::ranges::max(borders) >= kThickLine)
       ring(frame, inset_by(frame, borders), style.border_color.value_or(style.color), rank);
-    if (style.outline >= kThickLine)
-      ring(frame.grown(style.outline, style.outline), frame, css::kBlack, &kLastRank);
+    if (style.outline < kThickLine) return;
+    const Rect inner = frame.grown(style.outline_offset, style.outline_offset);
+    ring(inner.grown(style.outline, style.outline), inner, css::kBlack, &kLastRank);
   }
 
   void paint_box(const Box& box, const Rect& frame, Place& place, bool starts_stack) {
@@ -224,12 +245,7 @@ class Setter {
     if (!style.visible || box.layout() == Layout::contents) return;
     // Letters that only a background colours count as transparent, as many clients draw them.
     if (has_background(style) && !style.background_in_text && &box != canvas_) {
-      const Rect own = box.is_inline()
-                           ? Rect{frame.x - box.edges[kLeft], frame.y - box.edges[kTop],
-                                  box.edges[kLeft] + (box.contents.empty() ? box.edges[kRight] : 0),
-                                  frame.height + box.edges[kTop] + box.edges[kBottom]}
-                           : frame;
-      const Painted where = painted(place, own, rank);
+      const Painted where = painted(place, background_area(box, frame), rank);
       add_background(style, where);
       if (box.is_inline()) place.highlights.emplace_back(&box, where);
     }

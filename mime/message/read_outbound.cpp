@@ -10,6 +10,9 @@
 namespace postern::mime {
 namespace {
 
+// The content rules run in the gateway itself, so their input is bounded here.
+constexpr std::size_t kMaxText = 4 << 20;
+
 class OutboundReader {
  public:
   OutboundMessage read(std::string_view raw) {
@@ -30,8 +33,10 @@ class OutboundReader {
     if (!part.children.empty()) {
       all += to_utf8(part.preamble, "") + '\n' + to_utf8(part.epilogue, "") + '\n';
     } else if (part.type.value.starts_with("text/") || part.type.value.starts_with("message/")) {
-      all += part.text() + '\n';
+      const std::string text = part.text();
+      if (!part.is_attachment() || all.size() + text.size() < kMaxText / 2) (all += text) += '\n';
     }
+    if (all.size() > kMaxText) throw Unreadable("it has more than 4 MB of text");
     for (const Part& child : part.children) record(child);
   }
 

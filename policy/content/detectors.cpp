@@ -85,17 +85,19 @@ Spans iban_at(std::string_view text, Span start) {
 auto token(std::size_t least, bool with_prefix = true) {
   return [=](std::string_view text, Span prefix) {
     if (prefix.begin > 0 && mime::is_alnum(text[prefix.begin - 1])) return Spans{};
-    constexpr std::size_t kLongest = 8192;
-    std::string_view rest = text.substr(prefix.end, kLongest);
     const std::string_view inner = with_prefix ? "_-." : "_-./+=";
-    rest = rest.substr(0, std::ranges::find_if_not(rest, [&](char c) {
-                            return mime::is_alnum(c) || contains(inner, c);
-                          }) - rest.begin());
-    if (rest.ends_with('.')) rest.remove_suffix(1);
-    const auto capitals = std::ranges::count_if(rest, [](char c) { return c >= 'A' && c <= 'Z'; });
-    const bool random = capitals > 3 || std::ranges::any_of(rest, mime::is_digit);
-    if (rest.size() < least || !random || std::ranges::count(rest, '-') > 8) return Spans{};
-    return Spans{{with_prefix ? prefix.begin : prefix.end, prefix.end + rest.size()}};
+    const auto token_in = [&](std::string_view rest) {
+      const auto ends = [&](char c) { return !mime::is_alnum(c) && !contains(inner, c); };
+      rest = rest.substr(0, std::ranges::find_if(rest, ends) - rest.begin());
+      return rest.substr(0, rest.size() - (rest.ends_with('.') ? 1 : 0));
+    };
+    constexpr std::size_t kSample = 64;
+    const std::string_view start = token_in(text.substr(prefix.end, kSample));
+    const auto capitals = std::ranges::count_if(start, [](char c) { return c >= 'A' && c <= 'Z'; });
+    const bool random = capitals > 3 || std::ranges::any_of(start, mime::is_digit);
+    if (start.size() < least || !random || std::ranges::count(start, '-') > 8) return Spans{};
+    return Spans{{with_prefix ? prefix.begin : prefix.end,
+                  prefix.end + token_in(text.substr(prefix.end)).size()}};
   };
 }
 

@@ -13,6 +13,7 @@ using mime::contains;
 using mime::is_one_of;
 
 constexpr std::size_t kLongestScheme = 32;
+constexpr std::size_t kMaxLinksInAWord = 20;  // the rest of it is one more, which keeps this linear
 
 // Clients link a bare name in one of these. The second list also starts sentences ("Gracias.De").
 constexpr std::string_view kCommonTlds = "com net org info biz edu gov io xyz";
@@ -104,6 +105,7 @@ std::size_t end_of_link(std::string_view word, std::size_t at) {
 }
 
 void find_in_word(std::string_view word, std::size_t offset, std::vector<Span>& links) {
+  const std::size_t links_before = links.size();
   for (std::size_t at = 0; at < word.size();) {
     std::size_t end = 0;
     if (const std::size_t host = after_prefix(word, at); host != 0) {
@@ -124,6 +126,7 @@ void find_in_word(std::string_view word, std::size_t offset, std::vector<Span>& 
       }
       end = has_path ? end_of_link(word, at) : word.find_last_not_of(".-_", end - 1) + 1;
     }
+    if (links.size() - links_before == kMaxLinksInAWord) end = word.size();
     links.push_back({offset + at, offset + end});
     at = end;
   }

@@ -49,11 +49,14 @@ PiiFinder::PiiFinder(const ContentSettings& settings) {
 
 std::vector<PiiFinder::Found> PiiFinder::find(std::string_view text) const {
   std::vector<Found> found;
+  std::vector<std::size_t> found_until(built_in_detectors().size());
   for (const auto& [pattern, candidate] : built_in_patterns().find(text)) {
     const Detector& detector = built_in_detectors()[pattern];
-    if (skipped_.contains(detector.name)) continue;
-    for (const Span span : detector.confirm(text, candidate))
+    if (skipped_.contains(detector.name) || candidate.end <= found_until[pattern]) continue;
+    for (const Span span : detector.confirm(text, candidate)) {
       found.push_back({span, detector.label});
+      found_until[pattern] = span.end;
+    }
   }
   for (const auto& [pattern, span] : own_patterns_.find(text)) {
     if (span.end > span.begin) found.push_back({span, own_names_[pattern]});

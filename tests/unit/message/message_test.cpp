@@ -140,6 +140,15 @@ TEST(Inbound, RefusesWhatIsPastALimit) {
   EXPECT_THROW(text_of(multipart("mixed", std::vector<std::string>(kMaxParts, "\nx"))), Unreadable);
 }
 
+TEST(Outbound, RefusesTooMuchTextButNotALargeFile) {
+  const std::string text(5 << 20, 'x');
+  EXPECT_THROW(read_outbound("\n" + text), Unreadable);
+  EXPECT_EQ(
+      read_outbound(multipart("mixed", {"\nHi", "Content-Disposition: attachment\n\n" + text}))
+          .text,
+      "Hi");
+}
+
 TEST(Write, GivesBackWhatItWasGiven) {
   const auto pieces = rc::gen::container<std::vector<std::string>>(rc::gen::element<std::string>(
       "a", " ", "\n", "\r\nBcc: x@example.net", "=?utf-8?q?x?=", "\"", "\\", "é", "荷", "--=_mixed",
