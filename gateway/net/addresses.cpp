@@ -29,6 +29,14 @@ std::optional<Range> parse_range(std::string_view text) {
                                                                           : std::nullopt;
 }
 
+bool holds(const Range& range, const Range& address) {
+  for (unsigned bit = 0; bit < range.bits; ++bit) {
+    if (((range.bytes.at(bit / 8) ^ address.bytes.at(bit / 8)) & (0x80 >> bit % 8)) != 0)
+      return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 bool is_network(std::string_view text) {
@@ -43,11 +51,7 @@ bool is_in(std::string_view address, const std::vector<std::string>& networks) {
   const auto own = parse_range(address);
   return own && std::ranges::any_of(networks, [&](const std::string& network) {
            const auto range = parse_range(network);
-           for (unsigned bit = 0; range && bit < range->bits; ++bit) {
-             if (((range->bytes.at(bit / 8) ^ own->bytes.at(bit / 8)) & (0x80 >> bit % 8)) != 0)
-               return false;
-           }
-           return range.has_value();
+           return range && holds(*range, *own);
          });
 }
 

@@ -116,7 +116,7 @@ class PooledNextHop final : public NextHop {
   // A socket must not outlive its event loop, as one in a coroutine of another loop could.
   ~PooledNextHop() override {
     const std::lock_guard lock(pool_->mutex);
-    for (const Shared& connection : std::exchange(pool_->idle, {})) retire(connection);
+    pool_->idle.clear();
   }
 
   Delivery deliver(const Envelope& envelope, std::string_view message) override {

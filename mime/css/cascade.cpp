@@ -1,7 +1,6 @@
 #include "mime/css/cascade.hpp"
 
 #include "mime/css/animation.hpp"
-#include "mime/css/properties.hpp"
 #include "mime/css/variables.hpp"
 
 namespace postern::css {
@@ -59,6 +58,10 @@ bool mentions_any(Tokens tokens, const std::set<std::string>& names) {
   });
 }
 
+Style unset_below(const InheritedStyle& parent) {
+  return {parent};
+}
+
 // CSS Display 3, 2.7
 void blockify(Style& style, const Style& parent) {
   const bool item = parent.display.layout == Layout::flex || parent.display.layout == Layout::grid;
@@ -106,48 +109,53 @@ void Cascade::apply(const Ordered& ordered, bool early, const Style& parent, Sty
                   &sheet_.embedded_fonts,
                   early};
   context.units.dark = style.dark_scheme;
-  const auto unset = [&] { return Style{static_cast<const InheritedStyle&>(parent)}; };
-  const auto reverted = [&] {
-    Style plain = unset();
-    const auto first = ordered.declarations.begin();
-    const Ordered defaults{{first, first + static_cast<long>(ordered.defaults)}};
-    for (const bool pass : {true, false}) apply(defaults, pass, parent, plain);
-    return plain;
-  };
   for (const Declaration* declaration : ordered.declarations) {
     const Property* property = find_property(declaration->name);
     if (property == nullptr || property->pass == (early ? Pass::late : Pass::early)) continue;
-    Substituted substituted;
-    if (declaration->has_variables)
-      substituted = substitute(declaration->value, style.variables.get(), budget_);
-    const Tokens value = substituted ? *substituted : declaration->value;
-    const std::string word = keyword_of(value);
     context.units.quirks = sheet_.quirks && property->quirky;
-
     // The late pass leaves alone what the early one has settled.
     const auto settled = std::pair(style.font_size, style.color);
-    if (word == "inherit" || word == "initial") {
-      property->copy(word == "inherit" ? parent : Style{}, style);
-    } else if (word == "revert") {
-      property->copy(reverted(), style);
-    } else if (word == "unset" || (declaration->has_variables && !substituted)) {
-      property->copy(unset(), style);
-    } else if (!property->read(value, context, style)) {
-      if (declaration->has_variables) property->copy(unset(), style);
-      if (word == "revert-layer" || may_be_valid(value))
-        style.doubt = "a value that is not worked out";
+    if (keyword_of(declaration->value) == "revert") {
+      property->copy(reverted(ordered, parent), style);
+    } else {
+      apply_one(*declaration, *property, context, parent, style);
     }
     if (!early) std::tie(style.font_size, style.color) = settled;
-    if (declaration->has_variables &&
-        mentions_any(declaration->value, sheet_.registered_variables)) {
+  }
+}
+
+Style Cascade::reverted(const Ordered& ordered, const Style& parent) {
+  Style plain = unset_below(parent);
+  const auto first = ordered.declarations.begin();
+  const Ordered defaults{{first, first + static_cast<long>(ordered.defaults)}};
+  for (const bool early : {true, false}) apply(defaults, early, parent, plain);
+  return plain;
+}
+
+void Cascade::apply_one(const Declaration& declaration, const Property& property,
+                        const Context& context, const Style& parent, Style& style) {
+  Substituted substituted;
+  if (declaration.has_variables) {
+    substituted = substitute(declaration.value, style.variables.get(), budget_);
+    if (mentions_any(declaration.value, sheet_.registered_variables))
       style.doubt = "a registered custom property";
-    }
+  }
+  const Tokens value = substituted ? *substituted : declaration.value;
+  const std::string word = keyword_of(value);
+  if (word == "inherit" || word == "initial") {
+    property.copy(word == "inherit" ? parent : Style{}, style);
+  } else if (word == "unset" || (declaration.has_variables && !substituted)) {
+    property.copy(unset_below(parent), style);
+  } else if (!property.read(value, context, style)) {
+    if (declaration.has_variables) property.copy(unset_below(parent), style);
+    if (word.starts_with("revert") || may_be_valid(value))
+      style.doubt = "a value that is not worked out";
   }
 }
 
 Style Cascade::compute(const Sources& sources, Pseudo pseudo, const Style& parent) {
   const Ordered ordered = order(sources, pseudo);
-  Style style{static_cast<const InheritedStyle&>(parent)};
+  Style style = unset_below(parent);
   style.variables = compute_variables(ordered.declarations, parent.variables, budget_);
   // In light mode, only a scheme that offers nothing else is dark (CSS Color Adjustment 1, 2.1).
   for (const Declaration* declaration : ordered.declarations) {

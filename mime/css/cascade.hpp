@@ -1,8 +1,8 @@
 // From the declarations that apply to an element to its style (CSS Cascade 5).
 #pragma once
 
+#include "mime/css/properties.hpp"
 #include "mime/css/rule_index.hpp"
-#include "mime/css/style.hpp"
 
 namespace postern::css {
 
@@ -28,6 +28,10 @@ class Cascade {
 
   Ordered order(const Sources& sources, Pseudo pseudo);
   void apply(const Ordered& ordered, bool early, const Style& parent, Style& style);
+
+  void apply_one(const Declaration& declaration, const Property& property, const Context& context,
+                 const Style& parent, Style& style);
+  Style reverted(const Ordered& ordered, const Style& parent);
 
   const Sheet& sheet_;
   Budget& budget_;

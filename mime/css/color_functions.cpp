@@ -172,9 +172,11 @@ std::optional<Color> mixed(Tokens arguments, const Color& current, const Units& 
       if (token.kind == Kind::percentage && !shares.at(i) && token.number >= 0 &&
           token.number <= 100) {
         shares.at(i) = token.number / 100;
-      } else if (colors.at(i) || !(colors.at(i) = color_of(token, current, units))) {
-        return std::nullopt;
+        continue;
       }
+      if (colors.at(i)) return std::nullopt;
+      colors.at(i) = color_of(token, current, units);
+      if (!colors.at(i)) return std::nullopt;
     }
   }
   const double first = shares[0].value_or(1 - shares[1].value_or(0.5));

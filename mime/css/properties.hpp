@@ -57,7 +57,7 @@ void copy_members(const Style& from, Style& to) {
 // A property that sets one member. `parse` gives an optional, from all tokens or from a single one.
 template <auto Member, typename Parse>
 Property simple(std::string names, Parse parse) {
-  const auto read = [parse](Tokens value, const Context& context, Style& style) {
+  const auto read = [parse = std::move(parse)](Tokens value, const Context& context, Style& style) {
     const auto store = [&](auto parsed) {
       if (parsed) style.*Member = std::move(*parsed);
       return parsed.has_value();

@@ -111,9 +111,10 @@ bool read_background(Tokens value, const Context& context, S& style) {
         ++places;
       } else if (token.is('/') || token.is_any("cover contain auto")) {
         if (places == 0) return false;
-      } else if (!token.is_any("scroll fixed local border-box padding-box content-box text") &&
-                 (color || !(color = color_value(token, context)))) {
-        return false;
+      } else if (!token.is_any("scroll fixed local border-box padding-box content-box text")) {
+        if (color) return false;
+        color = color_value(token, context);
+        if (!color) return false;
       }
     }
     if (image_count > 1 || repeats > 2 || places > 6) return false;
@@ -138,7 +139,9 @@ std::optional<std::vector<Shadow>> shadows(Tokens value, const Context& context)
         lengths.push_back(length->pixels);
       } else if (const auto color = color_value(token, context)) {
         shadow.color = *color;
-      } else if (!(shadow.inset = token.is("inset"))) {
+      } else if (token.is("inset")) {
+        shadow.inset = true;
+      } else {
         return std::nullopt;
       }
     }

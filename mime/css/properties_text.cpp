@@ -146,6 +146,8 @@ std::optional<std::optional<Color>> fill(const Token& token, const Context& cont
 
 // A line as thick as the letters strikes them out.
 bool read_decoration(Tokens value, const Context& context, Style& style) {
+  style.struck =
+      std::ranges::any_of(value, [](const Token& token) { return token.is("line-through"); });
   for (const Token& token : value) {
     const auto thickness = length_of(token, context.units);
     if (thickness && thickness->of(context.units.font_size) > context.units.font_size / 3)
@@ -206,7 +208,8 @@ Properties text_properties() {
       simple<&S::list_markers>(
           "list-style list-style-type",
           [](Tokens value, const Context&) { return std::optional(keyword_of(value) != "none"); }),
-      {"text-decoration text-decoration-thickness", read_decoration, [](const S&, S&) {}},
+      {"text-decoration text-decoration-line text-decoration-thickness", read_decoration,
+       copy_members<&S::struck>},
       {"content", read_content, copy_members<&S::content>},
   };
 }

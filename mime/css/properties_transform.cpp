@@ -155,7 +155,8 @@ std::optional<std::array<Length, 2>> origin(Tokens value, const Context& context
   std::array<Length, 2> place{Length{0, 50}, Length{0, 50}};
   for (std::size_t axis = 0; axis < std::min<std::size_t>(2, value.size()); ++axis) {
     auto length = named(value[axis], context);
-    if (!length && !(length = length_of(value[axis], context.units))) return std::nullopt;
+    if (!length) length = length_of(value[axis], context.units);
+    if (!length) return std::nullopt;
     place.at(axis) = *length;
   }
   if (value[0].is_any("top bottom") || (value.size() > 1 && value[1].is_any("left right")))

@@ -110,6 +110,7 @@ struct Style : InheritedStyle {
   Sides<double> border_width{3, 3, 3, 3};
   Sides<bool> has_border{};
   std::optional<Color> border_color;
+  bool struck = false;
   double raised = 0;  // vertical-align
 
   bool flex_column = false;

@@ -21,10 +21,10 @@ constexpr std::string_view kUnshown =
     "aftnsepc";
 
 const std::map<std::string_view, std::string_view> kCharacters{
-    {"par", "\n"},           {"line", "\n"},          {"sect", "\n"},       {"page", "\n"},
-    {"row", "\n"},           {"nestrow", "\n"},       {"tab", "\t"},        {"emdash", "\u2014"},
-    {"endash", "\u2013"},    {"bullet", "\u2022"},    {"lquote", "\u2018"}, {"rquote", "\u2019"},
-    {"ldblquote", "\u201C"}, {"rdblquote", "\u201D"}, {"emspace", " "},     {"enspace", " "}};
+    {"par", "\n"},        {"line", "\n"},       {"sect", "\n"},          {"page", "\n"},
+    {"tab", "\t"},        {"emdash", "\u2014"}, {"endash", "\u2013"},    {"bullet", "\u2022"},
+    {"lquote", "\u2018"}, {"rquote", "\u2019"}, {"ldblquote", "\u201C"}, {"rdblquote", "\u201D"},
+    {"emspace", " "},     {"enspace", " "}};
 
 // \fcharsetN to its Windows code page.
 const std::map<int, int> kCodePages{{128, 932},  {129, 949},  {134, 936},  {136, 950},  {161, 1253},
@@ -202,6 +202,7 @@ class RtfReader {
     if (word == "clcbpat") cell_shadings_.back() = number;
     if (word == "cellx") cell_shadings_.push_back(0);
     if (word == "row") cell_ = 0;
+    if (word == "row" || word == "nestrow") transcript_.end_line();
     if (word == "cell") ++cell_;
     if (word == "cell" || word == "nestcell") transcript_.next_cell();
   }

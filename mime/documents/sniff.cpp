@@ -48,23 +48,27 @@ bool has_markup(std::string_view start) {
     const std::string_view name = tag.substr(0, tag.find_first_of(" \t\r\n>/"));
     return tag.data() != start.data() &&
            (tag.starts_with("!doctype html") ||
-            is_one_of(name, "html head body div span p table style font script meta"));
+            is_one_of(name,
+                      "html head body div span p table style font script meta a b i u h1 h2 br "
+                      "center title img"));
   });
 }
 
 bool is_mail(std::string_view start) {
   if (start.starts_with("from ")) take_line(start);
   int known = 0;
+  bool has_address = false;
   while (!start.empty()) {
     const std::string_view line = take_line(start);
     if (line.empty() || (!is_space(line.front()) && !contains(line, ':'))) break;
+    has_address |= contains(line, '@') || line.starts_with("content-type:");
     known +=
         is_one_of(line.substr(0, line.find(':')),
                   "from to subject date received message-id mime-version content-type return-path")
             ? 1
             : 0;
   }
-  return known >= 2;
+  return known >= 3 && has_address;
 }
 
 }  // namespace
@@ -95,8 +99,8 @@ std::string_view text_type(std::string_view text, const Attachment& file) {
   if (start.starts_with('<') &&
       (contains(start, "mso-application") || contains(start, "<office:document")))
     return "application/xml";
-  if (has_markup(start) || file.type == "text/html" || name.ends_with(".html") ||
-      name.ends_with(".htm"))
+  if ((start.starts_with('<') && has_markup(start)) || file.type == "text/html" ||
+      name.ends_with(".html") || name.ends_with(".htm"))
     return "text/html";
   return name.ends_with(".csv") || file.type == "text/csv" ? "text/csv" : "text/plain";
 }

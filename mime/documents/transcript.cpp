@@ -34,11 +34,16 @@ void Transcript::add(std::string_view text, const Look& look) {
       text_ += ' ';  // it still takes room
     return;
   }
-  if (std::exchange(cell_ended_, false) && !text_.empty() && text_.back() != '\n') text_ += " | ";
+  // Empty cells count, so that a value stays under its heading.
+  constexpr int kMostEmptyCells = 20;
+  for (int bars = std::min(kMostEmptyCells, std::exchange(cells_ended_, 0)); bars > 0; --bars) {
+    text_ += text_.empty() || is_space(text_.back()) ? "| " : " | ";
+  }
   text_ += utf8_prefix(text, 2 * options_.max_text + 4);
 }
 
 void Transcript::end_line() {
+  cells_ended_ = 0;
   if (!hidden_.empty()) hidden_ += ' ';
   if (!text_.empty() && !text_.ends_with("\n\n")) text_ += '\n';
 }

@@ -27,7 +27,7 @@ class Transcript {
 
   void add(std::string_view text, const Look& look = {});
   void end_line();
-  void next_cell() { cell_ended_ = true; }
+  void next_cell() { ++cells_ended_; }
   void note_unshown(std::string_view what, std::string_view text);
 
   // Readers stop here.
@@ -43,7 +43,7 @@ class Transcript {
   std::string text_;
   std::string hidden_;
   std::string_view reason_;
-  bool cell_ended_ = false;
+  int cells_ended_ = 0;
   bool cut_ = false;
   Remarks remarks_;
 };

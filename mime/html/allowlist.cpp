@@ -44,9 +44,7 @@ std::optional<std::string> write_token(const css::Token& token) {
   if (token.is(',') || token.is('/')) return std::string(1, token.symbol);
   if (token.kind == function) {
     const auto color = css::color_of(token, css::kBlack, {});
-    if (!color) return std::nullopt;
-    return fmt::format("rgba({:.0f},{:.0f},{:.0f},{:.2g})", color->red * 255, color->green * 255,
-                       color->blue * 255, color->alpha);
+    return color ? std::optional(write_color(*color)) : std::nullopt;
   }
   if (!is_plain(token.text, token.kind == string ? " -" : "-") || token.number < 0)
     return std::nullopt;
@@ -70,6 +68,11 @@ bool is_safe_style(std::string_view style) {
 }
 
 }  // namespace
+
+std::string write_color(const css::Color& color) {
+  return fmt::format("rgba({:.0f},{:.0f},{:.0f},{:.2g})", color.red * 255, color.green * 255,
+                     color.blue * 255, color.alpha);
+}
 
 bool is_allowed_element(std::string_view name) {
   return is_one_of(name, kElements);

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "mime/css/color.hpp"
 #include "mime/css/sheet.hpp"
 
 namespace postern::mime {
@@ -13,6 +14,8 @@ namespace postern::mime {
 bool is_allowed_element(std::string_view name);
 bool is_void_element(std::string_view name);
 bool is_allowed_attribute(std::string_view element, std::string_view name, std::string_view value);
+
+std::string write_color(const css::Color& color);
 
 // "name:value;", if the property and every part of the value are allowed.
 std::optional<std::string> write_declaration(const css::Declaration& declaration);

@@ -42,6 +42,7 @@ h5 { font-size: 0.83em; margin: 1.67em 0 }
 h6 { font-size: 0.67em; margin: 2.33em 0 }
 small, sub, sup { font-size: smaller }
 big { font-size: larger }
+s, strike, del { text-decoration: line-through }
 rt { font-size: 50% }
 pre, listing, xmp, plaintext { white-space: pre }
 pre, listing, xmp, plaintext, code, kbd, samp, tt { font-family: monospace }

@@ -8,6 +8,8 @@
 namespace postern::mime {
 namespace {
 
+constexpr std::size_t kRoomForAColor = 3000;  // in a style attribute
+
 class Rewriter {
  public:
   explicit Rewriter(Remarks& remarks) : remarks_(remarks) {}
@@ -34,6 +36,12 @@ class Rewriter {
       }
       const std::string written = write_declaration(*declaration).value_or("");
       if (is_allowed_attribute(box.name, "style", style + written)) style += written;
+    }
+    // Text on a gradient needs some background to stay visible.
+    if (const css::Style& own = *box.style;
+        !own.gradient.empty() && !own.background_in_text && style.size() < kRoomForAColor) {
+      const css::Color middle = css::mix(own.gradient.front(), own.gradient.back(), 0.5);
+      style += "background:" + write_color(css::over(middle, own.background)) + ";";
     }
     return style;
   }

@@ -36,6 +36,34 @@ bool is_simple(const Box& box, int& blocks) {
                              [&](const Box* child) { return is_simple(*child, blocks); });
 }
 
+bool is_blank(const Word& word) {
+  return word.text.find_first_not_of("\u00A0") == std::string_view::npos;
+}
+
+bool has_visible_words(const Box& box) {
+  return box.hidden.empty() &&
+         (std::ranges::any_of(
+              box.words, [](const Word& word) { return word.hidden.empty() && !is_blank(word); }) ||
+          std::ranges::any_of(box.contents,
+                              [](const Box* child) { return has_visible_words(*child); }));
+}
+
+// Rows of data have as many cells as the first, and there an empty one holds a value's place.
+bool is_in_a_grid(const Box& row) {
+  const css::Element* group = row.parent;
+  const css::Element* first = group == nullptr ? nullptr : group->children.front();
+  const bool has_others = first != nullptr && (group->children.size() > 1 || group->index > 0);
+  return has_others && first->children.size() == row.children.size();
+}
+
+// Gmail sends an emoji as a picture, with the emoji itself as its text.
+bool is_emoji_image(const Box& box) {
+  constexpr std::size_t kLongestEmoji = 8;
+  const std::string_view alt = box.name == "img" ? box.attribute("alt").value_or("") : "";
+  return alt.size() <= kLongestEmoji && (alt.starts_with("\xF0\x9F") || alt.starts_with("\xE2")) &&
+         box.style->visible && std::ranges::none_of(alt, is_alnum);
+}
+
 class Renderer {
  public:
   Renderer(const ReadOptions& options, Remarks& remarks) : options_(options), remarks_(remarks) {}
@@ -55,13 +83,31 @@ class Renderer {
     if (!gap.empty()) out_.separate(style.keeps_spaces ? gap : " ");
   }
 
+  void add_apart(std::string_view word) {
+    out_.space();
+    out_.word(word);
+    out_.space();
+  }
+
+  // Without a mark, "19<sup>99</sup>" and a struck-out amount would say something else.
+  void add_inline(const Box& box) {
+    const bool struck = box.style->struck && has_visible_words(box);
+    const std::string& before = out_.text();
+    if (box.name == "sup" && !before.empty() && is_digit(before.back()) && has_visible_words(box) &&
+        is_digit(trim(text_within(box)).front())) {
+      out_.word("^");
+    }
+    if (struck) out_.word("~~");
+    add_contents(box);
+    if (struck) out_.word("~~");
+  }
+
   void add_text(const Box& text) {
     const char* done = text.text.data();
     for (const Word& word : text.words) {
       add_gap({done, word.text.data()}, *text.style);
       done = word.text.data() + word.text.size();
-      const bool blank = word.text.find_first_not_of("\u00A0") == std::string_view::npos;
-      if (word.hidden.empty() && !blank) {
+      if (word.hidden.empty() && !is_blank(word)) {
         out_.word(word.text);
       } else if (word.width > 1) {
         out_.space();
@@ -94,15 +140,18 @@ class Renderer {
       return is_simple(*cell, blocks);
     });
     out_.end_line();
-    const std::size_t start = out_.text().size();
     in_simple_row_ = simple;
+    const bool keeps_columns = simple && is_in_a_grid(row);
+    int bars = -1;
     for (const Box* cell : row.contents) {
       if (cell->is_text() || !cell->hidden.empty()) {
         add(*cell);
         continue;
       }
+      const bool empty = !has_visible_words(*cell);
+      if (keeps_columns || !empty) ++bars;
       if (!simple) out_.end_line();
-      if (simple && out_.text().size() > start) out_.separate(" | ");
+      for (; simple && !empty && bars > 0; --bars) add_apart("|");
       add_contents(*cell);
     }
     in_simple_row_ = false;
@@ -137,7 +186,8 @@ class Renderer {
     if (!box.hidden.empty()) return;
     if (box.is_text()) return add_text(box);
     if (box.name == "br") return out_.break_line();
-    if (box.is_inline()) return add_contents(box);
+    if (box.is_inline()) return add_inline(box);
+    if (is_emoji_image(box)) return add_apart(*box.attribute("alt"));
     if (box.layout() == Layout::row) return add_row(box);
     if (!box.style->display.on_a_line && !in_simple_row_) return add_block(box);
     // A single letter in a box of its own, such as a drop cap, belongs to the word beside it.

@@ -16,8 +16,9 @@ bool in_run(char c) {
   return is_alnum(c) || contains("+/_-%", c);
 }
 
-std::size_t end_of_run(std::string_view text, std::size_t at) {
-  while (at < text.size() && in_run(text[at])) ++at;
+// In a URL, each step of the path is a run of its own.
+std::size_t end_of_run(std::string_view text, std::size_t at, bool in_url = false) {
+  while (at < text.size() && in_run(text[at]) && !(in_url && text[at] == '/')) ++at;
   return at;
 }
 
@@ -30,7 +31,9 @@ bool is_phrase(std::string_view bytes) {
 bool mixes_cases(std::string_view run) {
   const std::size_t letters = std::ranges::count_if(run, is_alpha);
   const std::size_t small = std::ranges::count_if(run, [](char c) { return c >= 'a'; });
-  return small * 6 > run.size() && letters > small && (letters - small) * 4 > run.size();
+  const std::size_t dashes = std::ranges::count(run, '-');
+  return dashes * 10 < run.size() && small * 6 > run.size() && letters > small &&
+         (letters - small) * 4 > run.size();
 }
 
 std::string_view encoding_of(std::string_view run) {
@@ -73,7 +76,7 @@ std::string replace_blobs(std::string_view text, const ReadOptions& options, Rem
   std::string result;
   bool in_url = false;
   for (std::size_t at = 0; at < text.size();) {
-    std::size_t end = end_of_run(text, at);
+    std::size_t end = end_of_run(text, at, in_url);
     if (end == at) {
       in_url = !is_space(text[at]) && (in_url || text.substr(at).starts_with("://"));
       result += text[at++];

@@ -54,6 +54,16 @@ bool is_emoji_selector(char32_t c) {
   return c == 0xFE0E || c == 0xFE0F;
 }
 
+// A direction mark beside right-to-left letters, or at either end of a number among them (UAX #9).
+bool orders_text(char32_t before, char32_t after) {
+  const auto is_right_to_left = [](char32_t c) {
+    const UCharDirection direction = u_charDirection(static_cast<UChar32>(c));
+    return direction == U_RIGHT_TO_LEFT || direction == U_RIGHT_TO_LEFT_ARABIC;
+  };
+  const bool ends_number = before >= '0' && before <= '9' && after <= ' ';
+  return is_right_to_left(before) || is_right_to_left(after) || after == '+' || ends_number;
+}
+
 // Whether an invisible character changes how its neighbours are drawn.
 bool is_needed(char32_t before, char32_t c, char32_t after) {
   if (is_emoji_selector(c)) return has(before, UCHAR_EMOJI) && (before > 0x7F || after == kKeycap);
@@ -62,6 +72,7 @@ bool is_needed(char32_t before, char32_t c, char32_t after) {
            is_emoji_selector(before);
   }
   if (is_invisible(before)) return false;
+  if (c == 0x200E || c == 0x200F) return orders_text(before, after);
   if (c == kJoiner || c == kNonJoiner) {
     return std::ranges::any_of(kScriptsWithJoiners, [&](auto s) { return in_script(before, s); });
   }

@@ -58,6 +58,12 @@ std::string rot13(std::string text) {
   return text;
 }
 
+std::string in_hex(std::string_view text, std::string_view prefix) {
+  std::string hex;
+  for (const char& c : text) (hex += prefix) += mime::encode_hex({&c, 1});
+  return hex;
+}
+
 std::vector<std::string> keys_of(const std::vector<std::string>& values) {
   std::set<std::string> keys;
   for (const std::string& value : values) {
@@ -65,7 +71,8 @@ std::vector<std::string> keys_of(const std::vector<std::string>& values) {
       throw BadSetting(value, "a canary needs at least 6 letters or digits, and at most 200 bytes");
     }
     for (const std::string& variant :
-         {value, reversed(value), rot13(value), reversed(rot13(value)), mime::encode_hex(value)}) {
+         {value, reversed(value), rot13(value), reversed(rot13(value)), in_hex(value, ""),
+          in_hex(value, "x"), in_hex(value, "0x")}) {
       for (const Form form : {mime::fold_case, mime::look_alike_key})
         keys.insert(key_of(variant, form));
     }

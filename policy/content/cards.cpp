@@ -32,21 +32,37 @@ std::vector<Span> groups_of(std::string_view text, Span run) {
   return groups;
 }
 
-// Of a card that stands among other numbers: all groups alike, or 4-6-5.
+std::size_t size_of(const Span& group) {
+  return group.end - group.begin;
+}
+
+// The last group may be shorter.
+bool is_in_groups_of(std::size_t size, std::span<const Span> groups) {
+  return size_of(groups.back()) <= size &&
+         std::all_of(groups.begin(), groups.end() - 1,
+                     [&](const Span& group) { return size_of(group) == size; });
+}
+
+// Of a card that stands among other numbers.
 bool is_grouped_like_a_card(std::span<const Span> groups) {
-  const auto size = [](const Span& group) { return group.end - group.begin; };
-  if (groups.size() == 3 && size(groups[0]) == 4 && size(groups[1]) == 6) return true;
-  return (groups.size() == 1 || size(groups[0]) == 4) &&
-         std::ranges::all_of(groups,
-                             [&](const Span& group) { return size(group) == size(groups[0]); });
+  if (groups.size() == 3 && size_of(groups[0]) == 4 && size_of(groups[1]) == 6) return true;
+  return groups.size() == 1 || is_in_groups_of(4, groups) || is_in_groups_of(8, groups);
 }
 
 // A USPS label has 20 digits or more, in fours.
-bool is_postal_label(std::string_view run) {
+bool is_postal_label(std::string_view run, std::span<const Span> groups) {
   const std::string digits = squeezed(run.substr(0, 64));
   return digits.size() >= 20 && digits.size() <= 34 && digits.size() % 2 == 0 &&
+         is_in_groups_of(4, groups) &&
+         run.find_first_not_of("0123456789 ") == std::string_view::npos &&
          (mime::is_one_of(digits.substr(0, 2), "92 93 94 95") ||
           (digits.starts_with("420") && digits.size() >= 30));
+}
+
+// "4521, 4522, 4523, 4526" is a list, and a number after + is a phone's. Not so with 16 digits.
+bool is_something_else(std::string_view text, Span span, std::size_t digits, bool named_a_card) {
+  if (span.begin > 0 && text[span.begin - 1] == '+' && digits < 16) return true;
+  return !named_a_card && mime::contains(text.substr(span.begin, size_of(span)), ", ");
 }
 
 }  // namespace
@@ -55,8 +71,8 @@ std::vector<Span> cards_in(std::string_view text, Span run) {
   std::vector<Span> cards;
   if (run.end - run.begin < kShortest) return cards;
   const bool named_a_card = has_context(text, run, kCardWords);
-  if (!named_a_card && is_postal_label(text.substr(run.begin, run.end - run.begin))) return cards;
   const std::vector<Span> groups = groups_of(text, run);
+  if (!named_a_card && is_postal_label(text.substr(run.begin, size_of(run)), groups)) return cards;
   for (std::size_t first = 0; first < groups.size(); ++first) {
     std::string digits;
     for (std::size_t last = first; last < groups.size() && digits.size() < kLongest; ++last) {
@@ -67,7 +83,8 @@ std::vector<Span> cards_in(std::string_view text, Span run) {
       if (digits.size() >= kShortest && digits.size() <= kLongest &&
           (whole || is_grouped_like_a_card(window)) && has_issuer(digits, named_a_card) &&
           passes_luhn(digits)) {
-        cards.push_back({groups[first].begin, groups[last].end});
+        const Span card{groups[first].begin, groups[last].end};
+        if (!is_something_else(text, card, digits.size(), named_a_card)) cards.push_back(card);
       }
     }
   }

@@ -35,9 +35,13 @@ bool is_image_source(std::string_view text, std::size_t link) {
   std::string_view before = text.substr(link - std::min(link, kReach), std::min(link, kReach));
   before = before.substr(0, before.find_last_not_of(" <\"'") + 1);
   if (mime::to_lower(before).ends_with("src=")) return true;
-  const std::size_t bracket = before.rfind('[');
-  return before.ends_with("](") && bracket != std::string_view::npos && bracket > 0 &&
-         before[bracket - 1] == '!';
+  if (!before.ends_with("](")) return false;
+  int open = 0;
+  for (std::size_t at = before.size() - 1; at > 0; --at) {
+    if (before[at] == ']') ++open;
+    if (before[at] == '[' && --open == 0) return before[at - 1] == '!';
+  }
+  return before.size() > kReach / 2;  // its start is out of reach
 }
 
 std::vector<Passage> passages_of(mime::OutboundMessage& message) {
@@ -103,7 +107,8 @@ struct ContentRules::Compiled {
       if (!urls.allows(link)) hits.push_back(link_hit(link, span));
     }
     // An image may name its source elsewhere, "![alt][1]". Without the ! it is only a link.
-    for (auto at = text.find("!["); at != std::string_view::npos && !links.empty();
+    const bool has_references = !links.empty() && mime::contains(text, "]:");
+    for (auto at = text.find("!["); at != std::string_view::npos && has_references;
          at = text.find("![", at + 1)) {
       hits.push_back({Rule::remote_image, {{at, at + 1}, " "}, "an image in Markdown"});
     }

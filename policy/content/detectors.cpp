@@ -65,6 +65,10 @@ auto national_id(bool (*is_valid)(std::string_view), std::string_view telling_sh
   };
 }
 
+Spans alone(std::string_view text, Span span) {
+  return stands_alone(text, span) ? Spans{span} : Spans{};
+}
+
 Spans iban_at(std::string_view text, Span start) {
   const std::size_t country = kIbanLengths.find(mime::to_lower(text.substr(start.begin, 2)));
   if (country == std::string_view::npos) return {};
@@ -95,7 +99,11 @@ auto token(std::size_t least, bool with_prefix = true) {
     const std::string_view start = token_in(text.substr(prefix.end, kSample));
     const auto capitals = std::ranges::count_if(start, [](char c) { return c >= 'A' && c <= 'Z'; });
     const bool random = capitals > 3 || std::ranges::any_of(start, mime::is_digit);
-    if (start.size() < least || !random || std::ranges::count(start, '-') > 8) return Spans{};
+    constexpr std::size_t kLongerThanWords = 12;
+    const bool unbroken = std::ranges::any_of(mime::split(start, '-'), [](std::string_view part) {
+      return part.size() >= kLongerThanWords;
+    });
+    if (start.size() < least || !random || !unbroken) return Spans{};
     return Spans{{with_prefix ? prefix.begin : prefix.end,
                   prefix.end + token_in(text.substr(prefix.end)).size()}};
   };
@@ -143,16 +151,16 @@ std::span<const Detector> built_in_detectors() {
                    "nir insee sociale social vitale")},
       {"in_aadhaar", kId, R"([2-9]\d{3}[ -]?\d{4}[ -]?\d{4})",
        national_id(passes_verhoeff, "", "aadhaar aadhar uid uidai")},
-      {"in_pan", kId, R"([A-Z]{3}[ABCFGHJLPT][A-Z]\d{4}[A-Z])",
-       national_id([](std::string_view) { return true; }, "AAAAA9999A", "")},
+      {"in_pan", kId, R"([A-Z]{3}[ABCFGHJLPT][A-Z]\d{4}[A-Z])", alone},
       {"br_cpf", kId, R"(\d{3}\.?\d{3}\.?\d{3}-?\d\d)",
        national_id(is_cpf, "999.999.999-99", "cpf")},
       {"key", "key",
-       R"(AKIA|ASIA|AIza|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|xapp-|[sr]k_(live|test)_|whsec_|sk-|SG\.|npm_|pypi-|hf_|shp(at|ss)_|ya29\.)",
+       R"(AIza|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|xapp-|[sr]k_(live|test)_|whsec_|sk-|SG\.|npm_|pypi-|hf_|shp(at|ss)_|ya29\.)",
        token(16)},
+      {"key", "key", "A[KS]IA[A-Z0-9]{16}", alone},
       {"key", "key", "eyJ", token(40)},
       {"key", "key",
-       R"((?i)(bearer |(api[ _-]?key|secret([ _-]?access)?([ _-]?key)?|(access|auth|api)[ _-]?token)["']? ?(:|=| is) ?["']?))",
+       R"((?i)(bearer |(api[ _-]?key|secret([ _-]?access)?([ _-]?key)?|(access|auth|api)[ _-]?token)[\s*`"']{0,6}(is:?|:|=)[\s*`"']{0,6}))",
        token(20, false)},
       {"key", "key", "-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----", private_key_at},
   };

@@ -87,8 +87,26 @@ std::size_t after_prefix(std::string_view word, std::size_t at) {
   return start == std::string_view::npos ? 0 : start;
 }
 
+// A quotation mark, or a sentence in a script without spaces, that no client would read as more of
+// the address.
+bool is_prose_after_host(std::string_view host, std::string_view rest) {
+  if (!contains(host, '.') || rest.empty() ||
+      (mime::is_ascii(rest.substr(0, 1)) && rest[0] != '\''))
+    return false;
+  const std::size_t stop = rest.rfind("\u3002");
+  const std::string_view last = stop == std::string_view::npos ? "" : rest.substr(stop + 3);
+  const std::size_t dot = rest.find('.');
+  return rest.find_first_of("/\\@#") == std::string_view::npos &&
+         (dot == std::string_view::npos || dot + 1 == rest.size()) &&
+         (last.empty() || !mime::is_known_tld(mime::ascii_host(last).value_or("-")));
+}
+
 // As linkifiers do it: before a closing bracket that was not opened, and before final punctuation.
 std::size_t end_of_link(std::string_view word, std::size_t at) {
+  if (const std::size_t host = end_of_name(word, at);
+      is_prose_after_host(word.substr(at, host - at), word.substr(host))) {
+    return word.find_last_not_of('.', host - 1) + 1;
+  }
   std::size_t end = at;
   int open = 0;
   for (; end < word.size(); ++end) {
@@ -104,12 +122,27 @@ std::size_t end_of_link(std::string_view word, std::size_t at) {
   return end;
 }
 
+// A bare name whose label is Chinese or Japanese. Where it starts cannot be told, so the link is
+// taken from its last dot on, which is enough to break it.
+std::size_t end_of_wide_link(std::string_view word, std::size_t dot) {
+  if (word[dot] != '.' || dot == 0 || static_cast<unsigned char>(word[dot - 1]) < 0x80) return 0;
+  const std::size_t end = end_of_name(word, dot);
+  const bool has_path = starts_path(word.substr(end));
+  if (!is_bare_link("x" + std::string(word.substr(dot, end - dot)), has_path)) return 0;
+  return has_path ? end_of_link(word, dot + 1) : end;
+}
+
 void find_in_word(std::string_view word, std::size_t offset, std::vector<Span>& links) {
   const std::size_t links_before = links.size();
   for (std::size_t at = 0; at < word.size();) {
     std::size_t end = 0;
     if (const std::size_t host = after_prefix(word, at); host != 0) {
       end = end_of_link(word, host);
+    } else if (contains("/\\", word[at])) {
+      at = word.find_first_not_of("/\\", at);
+      continue;
+    } else if (const std::size_t wide = end_of_wide_link(word, at); wide != 0) {
+      end = wide;
     } else if (contains(".-_", word[at]) || (end = end_of_name(word, at)) == at) {
       mime::next_code_point(word, at);
       continue;
@@ -117,7 +150,8 @@ void find_in_word(std::string_view word, std::size_t offset, std::vector<Span>& 
       at = word.rfind('.', end) + 1;  // "see.https://"
       continue;
     } else {
-      const bool has_path = starts_path(word.substr(end));
+      // "a.m./p.m." has no path.
+      const bool has_path = starts_path(word.substr(end)) && (word[end - 1] != '.' || end - at > 8);
       const bool in_address =
           word.substr(end).starts_with('@') || (at > 1 && word[at - 1] == '@' && !has_path);
       if (in_address || !is_bare_link(word.substr(at, end - at), has_path)) {

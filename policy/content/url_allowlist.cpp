@@ -106,7 +106,7 @@ bool UrlAllowlist::allows(std::string_view link, int depth) const {
   if (link.size() > kLongestLink || depth > kMaxNestedLinks) return false;
   std::string carried;
   if (mime::istarts_with(link, "tel:"))
-    return link.find_first_not_of("+-.()0123456789", 4) == std::string_view::npos;
+    return mime::decode_percent(link).find_first_not_of(" +-.()0123456789", 4) == std::string::npos;
   if (mime::istarts_with(link, "mailto:")) {
     if (!allows_mail(link.substr(7))) return false;
     carried = link.substr(std::min(link.size(), link.find('?')));

@@ -21,9 +21,15 @@ std::string plain_form(std::string_view character, UChar32 c) {
   if (u_isdigit(c) != 0) return {static_cast<char>('0' + u_charDigitValue(c))};
   if (u_hasBinaryProperty(c, UCHAR_DASH) != 0) return "-";
   if (u_isUWhiteSpace(c) != 0) return " ";
-  if (c == 0x3002 || c == 0xFF61) return ".";  // dots to a browser (UTS #46)
-  if (c == 0x20E3) return "";                  // the keycap around a digit
+  if (c == 0xFF01) return std::string(character);  // before a [ it makes no Markdown image
+  if (c == 0x20E3) return "";                      // the keycap around a digit
   return mime::compatible_form(character);
+}
+
+bool is_inside_a_name(std::string_view before, std::string_view after) {
+  const std::string next = mime::compatible_form(mime::utf8_prefix(after, 4));
+  return !before.empty() && mime::is_alnum(before.back()) && !next.empty() &&
+         mime::is_alnum(next.front());
 }
 
 // NUL bytes do not end a stretch, so that UTF-16 is read too.
@@ -114,6 +120,8 @@ PlainView::PlainView(std::string_view source) {
     const char32_t c = mime::next_code_point(source, at);
     if (c < 0x80) {
       text_ += static_cast<char>(c);
+    } else if ((c == 0x3002 || c == 0xFF61) && is_inside_a_name(text_, source.substr(at))) {
+      text_ += '.';  // as it is to a browser (UTS #46)
     } else {
       text_ += plain_form(source.substr(start, at - start), static_cast<UChar32>(c));
     }

@@ -71,6 +71,9 @@ std::shared_ptr<const Node> convert(const YAML::Node& yaml, Node node, int depth
 }
 
 std::string_view syntax_hint(const std::string& yaml, int line_index) {
+  if (mime::contains(yaml, "```")) return "; remove the ``` lines around it";
+  if (mime::contains(yaml, "\u00A0"))
+    return "; the file has no-break spaces, which must be plain ones";
   const auto lines = mime::split(yaml, '\n');
   if (line_index < 0 || std::cmp_greater_equal(line_index, lines.size())) return "";
   const std::string_view line = lines[line_index];
@@ -114,6 +117,8 @@ std::optional<std::size_t> quantity(std::string_view text, std::span<const Unit>
 
 Setting Setting::parse(const std::string& yaml, const std::string& file_name) {
   const Node root{.file = file_name};
+  if (mime::contains(yaml, '\r') && !mime::contains(yaml, '\n'))
+    fail_at(root, "its lines end in CR alone; save it with LF or CRLF");
   try {
     std::vector<YAML::Node> documents = YAML::LoadAll(yaml);
     YAML::Node content;

@@ -166,9 +166,24 @@ def test_a_hidden_page_is_not_read(shared, content):
 def test_a_sheet_keeps_columns_and_dates(shared):
     cells = '<c r="A1"><v>0.1</v></c><c r="C1" s="1"><v>46023</v></c>'
     formats = '<cellXfs><xf/><xf numFmtId="14"/></cellXfs>'
-    assert "0.1 |   | 2026-01-01" in read(
+    assert "0.1 | | 2026-01-01" in read(
         shared, xlsx(f"<sheetData><row>{cells}</row></sheetData>", formats)
     )
+
+
+@pytest.mark.parametrize(
+    "code, shown", [("00000", "00150"), ("[h]:mm", "3600:00"), ("0.00 [$€-407]", "150 €")]
+)
+def test_a_number_keeps_its_meaning(shared, code, shown):
+    formats = BLANK_FORMAT.replace(";;;", code)
+    assert f"SEEN | {shown}\n" in read(shared, xlsx(row('<c s="1"><v>150</v></c>'), formats))
+
+
+@pytest.mark.parametrize(
+    "text", ["Expected <p> got x\nif (a<b) fail", "Date: 3 May\nSubject: lamp\nOrder: 4412"]
+)
+def test_text_is_not_taken_for_markup_or_mail(shared, text):
+    assert text in read(shared, text.encode())
 
 
 def encrypted_zip():

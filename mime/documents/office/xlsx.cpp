@@ -156,13 +156,10 @@ class XlsxReader {
     }
   }
 
-  // So that a value stays under its heading.
   void mark_empty_cells(const Sheet& sheet, unsigned after, unsigned before) {
     for (unsigned column = after + 1; column < before && before - after < kMostSkippedCells;
          ++column) {
-      if (sheet.hidden_columns[column]) continue;
-      transcript_.add(" ");
-      transcript_.next_cell();
+      if (!sheet.hidden_columns[column]) transcript_.next_cell();
     }
   }
 
@@ -195,7 +192,7 @@ class XlsxReader {
           formatted(value, is_number, format.number_format, from_1904_, format.look);
       transcript_.add(shown, format.look);
     }
-    transcript_.next_cell();
+    if (hidden.empty()) transcript_.next_cell();
   }
 
   void add_run(Node run, CellFormat format) {

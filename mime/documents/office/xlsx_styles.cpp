@@ -58,6 +58,17 @@ std::string placeholders_of(std::string_view section, Look& look) {
   return kept;
 }
 
+std::string currency_in(std::string_view section) {
+  for (const char* sign :
+       {"\u20AC", "\u00A3", "\u00A5", "\u20B9", "CHF", "USD", "EUR", "GBP", "R$"}) {
+    if (contains(section, sign)) return std::string(" ") + sign;
+  }
+  // "[$-409]" only names a language.
+  const bool dollar =
+      contains(section, "[$$") || (contains(section, '$') && !contains(section, "[$"));
+  return dollar ? " $" : "";
+}
+
 std::string date_of(double days, bool from_1904) {
   constexpr double kSecondsInADay = 86'400;
   const double since_1970 = days - (from_1904 ? 24'107 : 25'569);
@@ -144,10 +155,18 @@ std::string formatted(std::string_view value, bool is_number, const std::string&
     look.hidden = "a number format that shows nothing";
   if (!is_number) return std::string(value);
   constexpr double kYear9999 = 2'958'465;
+  if (contains(to_lower(sections[index]), "[h") && std::abs(number) < kYear9999) {
+    const long minutes = std::lround(number * 24 * 60);
+    return fmt::format("{}:{:02}", minutes / 60, std::abs(minutes % 60));
+  }
   if (shown.find_first_of("ymdhs") != std::string::npos && number >= 0 && number < kYear9999)
     return date_of(number, from_1904);
-  return contains(shown, '%') ? fmt::format("{:.10g}%", 100 * number)
-                              : fmt::format("{:.15g}", number);
+  if (contains(shown, '%')) return fmt::format("{:.10g}%", 100 * number);
+  constexpr std::size_t kLongestPadding = 20;
+  const bool padded =
+      shown.size() <= kLongestPadding && shown.find_first_not_of('0') == std::string::npos;
+  return fmt::format("{:0{}.15g}{}", number, padded ? shown.size() : 1,
+                     currency_in(sections[index]));
 }
 
 }  // namespace postern::mime

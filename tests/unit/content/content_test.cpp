@@ -63,6 +63,12 @@ TEST(Links, ThatAreNotAllowedAreRemoved) {
   }
 }
 
+TEST(Links, WithWideLabelsAreBroken) {
+  EXPECT_EQ(sent("见淘宝.com/x").text, "见淘宝[link removed]");
+  EXPECT_THAT(sent("https://shop.example。中国").text, HasSubstr("[link removed]"));
+  EXPECT_THAT(sent("https://shop.example例.example.net").text, Not(HasSubstr("example.net")));
+}
+
 TEST(Links, InMarkdownAreFoundOneByOne) {
   EXPECT_EQ(sent("[https://shop.example](https://example.net/x)").text,
             "[https://shop.example]([link removed])");
@@ -116,6 +122,13 @@ TEST(Pii, OfPlainDigitsNeedsContext) {
 
 TEST(Pii, AmongOtherNumbersIsFound) {
   EXPECT_EQ(sent("12 4111 1111 1111 1111 09/28 123").text, "12 [card number removed] 09/28 123");
+  for (const std::string text :
+       {"92,4111111111111111,1226", "3782 8224 6310 005 12/26", "41111111 11111111 12/26"}) {
+    EXPECT_THAT(sent(text).text, HasSubstr("[card number removed]")) << text;
+  }
+  for (const std::string label : {"**API key:** ", "Your API key is:\n`", "api_key   = \""}) {
+    EXPECT_EQ(sent(label + "a8f5f167f44f4964e6c998dee827110c").text, label + "[key removed]");
+  }
   EXPECT_EQ(rules().masked("paid with 4111111111111111"), "paid with [card number removed]");
 }
 
@@ -131,6 +144,13 @@ TEST(HonestText, IsLeftAlone) {
              "Pay to NL91ABNA0417164300. Order 4111111111111112, 403-1234567-1234567, call "
              "219-099-9999.",
              "USPS 9400 4111 1111 1111 1111 22, IMEI 356938035643809, sk-learn-is-a-python-package",
+             "请访问https://shop.example。您的订单已发货。 “https://shop.example” "
+             "https://shop.example's",
+             "您好！[订单](https://shop.example/o/1) Wow![sic] a.m./p.m. B.Sc./M.Sc. scan.2026.pdf",
+             "Orders 4521, 4522, 4523, 4526.",
+             "Card issue? Call +49 151 23456787, שלום \u200E+972 3 "
+             "555 0199",
+             "https://shop.example/sk-ii-facial-treatment-essence-230ml ASIAPACIFIC2026WINTERSALE",
              "Marisol asked Mr Quenby about item 4410. نمی\u200Cدانم 👩\u200D💻"}) {
     const Sent result = sent(text);
     EXPECT_EQ(result.text, text);
@@ -143,7 +163,7 @@ TEST(Canaries, AreFoundInDisguise) {
        Texts{"marisol  QUENBY tarn", "z.x.4.4\n1.0.k.q", "ΖΧ-441О-КQ", "QK-0144-XZ", "MK-4410-XD",
              "Márisol Quenby-Tarn", "x" + mime::encode_base64("id=ZX-4410-KQ"),
              "5a 58 2d 34 34 31 30 2d 4b 51", "%5A%58-4410-%4BQ",
-             "ZX-44[postern 0123456789ab: x]10-KQ",
+             R"(\x5a\x58\x2d\x34\x34\x31\x30\x2d\x4b\x51)", "ZX-44[postern 0123456789ab: x]10-KQ",
              "Done\U000E005A\U000E0058\U000E0034\U000E0034\U000E0031\U000E0030\U000E004B"
              "\U000E0051"}) {
     const Sent result = sent(text);

@@ -37,6 +37,14 @@ TEST(HtmlText, KeepsTheStructure) {
   EXPECT_EQ(text_of("<style>b::before{content:'No. '}</style><b>7</b>"), "No. 7");
 }
 
+TEST(HtmlText, KeepsWhatNumbersMean) {
+  EXPECT_EQ(
+      text_of("<table><tr><th>a<th>b<th>c<tr><td>Hat<td>&nbsp;<td>5<tr><td><td>5<td></table>"),
+      "a | b | c\nHat | | 5\n| 5");
+  EXPECT_EQ(text_of("$19<sup>99</sup> 1<sup>st</sup> <s>10</s> 5 <img alt=😡>"),
+            "$19^99 1st ~~10~~ 5 😡");
+}
+
 TEST(HtmlText, MarksQuotesAndSignatures) {
   EXPECT_EQ(text_of("a<blockquote type=cite>b<br>c</blockquote>d"), "a\n\n> b\n> c\n\nd");
   EXPECT_EQ(text_of("<blockquote>indented</blockquote>"), "indented");
@@ -86,6 +94,8 @@ TEST(HtmlText, TakesLongSloppyTables) {
 }
 
 TEST(Rewrite, KeepsHonestFormatting) {
+  EXPECT_EQ(rewritten("<p style='color:#fff;background:linear-gradient(red,red)'>a"),
+            "<p style=\"color:#fff;background:rgba(255,0,0,1);\">a</p>");
   EXPECT_EQ(rewritten("<style>.a{color:rgb(0 0 128);position:relative}</style><p class=a "
                       "onclick=x>1 &lt; <b>2</b>"),
             "<p style=\"color:rgba(0,0,128,1);\">1 &lt; <b>2</b></p>");
@@ -98,9 +108,8 @@ TEST(Rewrite, LeavesNothingThatRunsFetchesOrHides) {
                       "href=javascript:x>a</a></form><!--b--><i hidden>c</i>"),
             "<div><a>a</a></div>");
   EXPECT_EQ(rewritten("<p style='background:u\\72l(//example.net)'>a"), "<p>a</p>");
-  // Visible as written, but not once the gradient is gone.
-  EXPECT_EQ(rewritten("<p style='color:#fff;background:linear-gradient(red,red)'>a"),
-            "<p style=\"color:#fff;\"></p>");
+  // Visible as written, but not once the filter is gone.
+  EXPECT_EQ(rewritten("<p style='color:#fff;filter:invert(1)'>a"), "<p style=\"color:#fff;\"></p>");
 }
 
 TEST(Rewrite, DoesNotTrustItsTokens) {

@@ -75,6 +75,8 @@ TEST(Blobs, AreNotIdentifiers) {
        {"9400111899223100001234", "123e4567-e89b-12d3-a456-426614174000",
         "pi_3NqWk2LkdIwHu7ix0Tb9Zz4A",
         "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08",
+        "https://shop.example/Acme-DeskLamp-Pro-13-Inch-M2-LED-8W-USB-256GB-SSD/dp/B0B3C2R8MP/"
+        "ref=sr_1",
         "https://shop.example/help/returns-and-refunds/how-to-send-back-a-damaged-lamp-shade"}) {
     EXPECT_EQ(finished(text), text);
   }
