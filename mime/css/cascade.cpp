@@ -169,6 +169,7 @@ Style Cascade::compute(const Sources& sources, Pseudo pseudo, const Style& paren
   if (!root_font_size_) root_font_size_ = style.font_size;
   apply(ordered, false, parent, style);
   blockify(style, parent);
+  style.shrunk = parent.shrunk * std::min(1.0, style.zoom);
 
   std::vector<Token> animation;
   for (const Declaration* declaration : ordered.declarations) {

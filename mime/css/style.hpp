@@ -75,6 +75,7 @@ struct InheritedStyle {
   std::shared_ptr<const Variables> variables;
   double font_size = kDefaultFontSize;
   double glyph_scale = 1;  // font-size-adjust
+  double shrunk = 1;       // by zoom, here and above
   Face face = Face::serif;
   bool unreadable_font = false;
   LineHeight line_height;
@@ -155,6 +156,7 @@ struct Style : InheritedStyle {
   std::uint32_t unworked_properties = 0;
   std::string_view doubt;
 
+  double glyph_size() const { return font_size * glyph_scale * shrunk; }
   double line_size() const { return line_height.pixels + line_height.factor * font_size; }
   bool is_out_of_flow() const { return position >= Position::absolute; }
   bool clips() const {

@@ -36,6 +36,7 @@ struct Rect {
 };
 
 struct Word {
+  std::string_view gap;  // the white space before it
   std::string_view text;
   double width = 0;
   Rect rect;                // like Box::frame
@@ -60,6 +61,9 @@ struct Box : css::Element {
   double narrowest = 0;        // its content's width if every line were broken
   double widest = 0;           // and if none were
 
+  std::string_view last_gap() const {
+    return text.substr(text.find_last_not_of(" \t\n\v\f\r") + 1);
+  }
   bool is_text() const { return name.empty(); }
   bool is_replaced() const {
     return is_one_of(name, "img svg video iframe embed input select textarea");

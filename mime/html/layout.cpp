@@ -212,7 +212,7 @@ Column column_for(Box& box, bool in_table, bool fixed, double width) {
       outer(box, style.flex_basis && !in_table ? style.flex_basis : style.width, width, edges);
   const bool squeezes = in_table ? fixed || style.max_width : style.clips();
   double least = squeezes ? 0 : box.narrowest + edges;
-  if (!in_table && given) least = std::min(least, *given);
+  if (box.layout() != Layout::cell && given) least = std::min(least, *given);
   return {&box, least, std::max(least, given.value_or(box.widest + edges)), !given};
 }
 
@@ -251,8 +251,10 @@ double lay_out_row(Box& row, const Room& inside) {
     x = box->frame.right() + margins.right;
     height = std::max(height, margins.top.size() + box->frame.height + margins.bottom.size());
   }
+  double cell_end = row.edges[kLeft];  // where a cell that is out of the flow would have been
   for (Box* child : row.contents) {
-    if (in_table && !is_in_flow(*child)) child->frame.x = x;
+    if (in_table && !is_in_flow(*child)) child->frame.x = cell_end;
+    if (is_in_flow(*child) && !child->is_text()) cell_end = child->frame.right();
   }
   const double justify = row.style->flex_reversed ? 1 - row.style->justify : row.style->justify;
   for (const Column& column : columns) {

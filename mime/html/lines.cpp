@@ -39,18 +39,17 @@ void Lines::add_gap(std::string_view gap, const css::Style& style) {
 
 void Lines::add_text(Box& text) {
   const css::Style& style = *text.style;
-  const char* done = text.text.data();
+
   for (Word& word : text.words) {
-    add_gap({done, word.text.data()}, style);
-    done = word.text.data() + word.text.size();
+    add_gap(word.gap, style);
     make_room(word.width, style.wraps);
-    const double size = style.font_size * style.glyph_scale;
+    const double size = style.glyph_size();
     word.rect = {used_, -kAscent * size - raised_, std::max(word.width, 0.0), size};
     items_.push_back({&word.rect, true});
     used_ += word.width;
     stretch(style);
   }
-  add_gap({done, text.text.data() + text.text.size()}, style);
+  add_gap(text.last_gap(), style);
 }
 
 void Lines::add_box(Box& box, double margin_left, double margin_right, double margin_top,

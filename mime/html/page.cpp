@@ -183,6 +183,9 @@ void Page::style(Box& box, const css::Style& parent, css::RuleIndex::Opened& ope
   }
   if (sources.style(Pseudo::details_content) && box.name == "details")
     own.doubt = "a style for its details";
+  // They fill the pane in quirks mode only if nothing says otherwise (Quirks Mode 3.6).
+  if (sheet_.quirks && is_one_of(box.name, "html body") && (own.height || own.max_height))
+    own.min_height.reset();
   box.style = &own;
   box.declarations = css::authored_declarations(sources);
   box.hidden = why_not_drawn(own);

@@ -20,7 +20,7 @@ constexpr std::string_view kNeverNest =
 void check_depth(std::string_view html) {
   constexpr std::size_t kLongestName = 32;
   std::vector<std::string> open;
-  const auto close_to = [&](auto found, std::size_t kept) {
+  const auto close_to = [&](const auto& found, std::size_t kept) {
     if (found != open.rend()) open.resize(open.rend() - found - 1 + kept);
   };
   for (auto at = html.find('<'); at != std::string_view::npos; at = html.find('<', at + 1)) {

@@ -75,13 +75,12 @@ class Rewriter {
 
   void add_text(const Box& box) {
     std::string text;
-    const char* done = box.text.data();
+
     for (const Word& word : box.words) {
-      text.append(done, word.text.data());
+      text += word.gap;
       if (word.hidden.empty() || word.text == "\u00A0") text += word.text;
-      done = word.text.data() + word.text.size();
     }
-    text.append(done, box.text.data() + box.text.size());
+    text += box.last_gap();
     tokens_.push_back({HtmlTokenKind::text, clean_text(text, remarks_)});
   }
 

@@ -128,7 +128,7 @@ std::string_view why_unreadable(const Word& word, const css::Style& style, const
                                 const Rect& rect) {
   if (!style.visible) return "visibility: hidden";
   if (style.unreadable_font) return "a symbol font or one that the mail brings";
-  const double size = style.font_size * style.glyph_scale;
+  const double size = style.glyph_size();
   if (!(size * place.to_page.least_scale() >= kSmallestText)) return "too small to read";
   if (style.letter_spacing < -size / 3 && word.text.size() > 1)
     return "letters on top of each other";
@@ -320,8 +320,8 @@ class Setter {
     Rect frame = position(box, place);
     const bool transformed = has_transform(style) && !box.is_inline();
     if (transformed) place.to_page = place.to_page * transform_of(style, frame);
-    // Zoom changes the layout too, which a small one does too little to matter.
-    if (style.zoom < 0.75 || style.zoom > 1.5)
+    // A large zoom can make a cover of a small box.
+    if (style.zoom > 1.5)
       place.to_page =
           place.to_page *
           Affine{

@@ -13,6 +13,7 @@ using Patches = std::vector<const Patch*>;
 constexpr double kSlack = 0.25;  // of the distance that two things were moved apart
 constexpr int kGradientSamples = 9;
 constexpr double kWidestGap = 300;  // to the right of the pane; nobody scrolls across more
+constexpr double kEnoughToRead = 40;
 constexpr double kTallestGap = 8000;
 
 Color changed_by(const Group& group, Color color) {
@@ -162,7 +163,8 @@ void drop_what_is_off_the_page(std::vector<Ink>& inks) {
   std::erase_if(inks, [&](const Ink& ink) {
     const Rect& rect = ink.rect;
     const double x = rect.x + std::max(rect.width / 2, rect.width - kWidestGap);
-    const bool on_it = x >= 0 && rect.y + rect.height / 2 >= 0 && rect.x < right + kWidestGap &&
+    const bool on_it = x >= 0 && rect.y + rect.height / 2 >= 0 &&
+                       rect.x + std::min(rect.width / 2, kEnoughToRead) < right + kWidestGap &&
                        rect.y < bottom + kTallestGap;
     if (!on_it) {
       ink.word->hidden = "off the page";

@@ -103,17 +103,15 @@ class Renderer {
   }
 
   void add_text(const Box& text) {
-    const char* done = text.text.data();
     for (const Word& word : text.words) {
-      add_gap({done, word.text.data()}, *text.style);
-      done = word.text.data() + word.text.size();
+      add_gap(word.gap, *text.style);
       if (word.hidden.empty() && !is_blank(word)) {
         out_.word(word.text);
       } else if (word.width > 1) {
         out_.space();
       }
     }
-    add_gap({done, text.text.data() + text.text.size()}, *text.style);
+    add_gap(text.last_gap(), *text.style);
   }
 
   void add_contents(const Box& box) {

@@ -41,7 +41,7 @@ double width_of(std::string_view text, const css::Style& style) {
   double width = 0;
   for (std::size_t at = 0; at < text.size();) {
     const char32_t c = next_code_point(text, at);
-    width += advance(c, style.face) * style.font_size * style.glyph_scale + style.letter_spacing;
+    width += advance(c, style.face) * style.glyph_size() + style.letter_spacing;
     if (c == ' ' || c == kNoBreakSpace) width += style.word_spacing;
   }
   return width;
@@ -49,7 +49,7 @@ double width_of(std::string_view text, const css::Style& style) {
 
 void find_words(Box& box) {
   const std::string_view text = box.text;
-  for (std::size_t at = 0; at < text.size();) {
+  for (std::size_t at = 0, done = 0; at < text.size();) {
     if (is_space(text[at])) {
       ++at;
       continue;
@@ -62,7 +62,8 @@ void find_words(Box& box) {
       if (c == kNoBreakSpace && !text.substr(at).starts_with("\u00A0")) break;
     }
     const std::string_view word = text.substr(start, at - start);
-    box.words.push_back({word, width_of(word, *box.style)});
+    box.words.push_back({text.substr(done, start - done), word, width_of(word, *box.style)});
+    done = at;
   }
 }
 

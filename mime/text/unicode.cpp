@@ -24,6 +24,7 @@ std::string normalised(std::string_view text, const icu::Normalizer2* (*form)(UE
 
 char32_t next_code_point(std::string_view text, std::size_t& offset) {
   UChar32 code_point = 0;
+  // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): inside ICU's macro
   U8_NEXT_OR_FFFD(reinterpret_cast<const std::uint8_t*>(text.data()), offset, text.size(),
                   code_point);
   return code_point;

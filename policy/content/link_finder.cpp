@@ -143,7 +143,7 @@ void find_in_word(std::string_view word, std::size_t offset, std::vector<Span>& 
       continue;
     } else if (const std::size_t wide = end_of_wide_link(word, at); wide != 0) {
       end = wide;
-    } else if (contains(".-_", word[at]) || (end = end_of_name(word, at)) == at) {
+    } else if (end = contains(".-_", word[at]) ? at : end_of_name(word, at); end == at) {
       mime::next_code_point(word, at);
       continue;
     } else if (word.substr(end).starts_with("://") && contains(word.substr(at, end - at), '.')) {

@@ -11,15 +11,19 @@ namespace {
 constexpr std::size_t kMaxShapes = 5000;  // on one slide
 
 struct Shape {
-  std::vector<Node> sources;  // itself, then the placeholders that it inherits from
+  std::vector<Node> sources;  // the placeholders that it inherits from, then itself
   Rect frame;
   bool hidden = false;
   bool on_slide = false;  // and not on its layout or master
 
-  Node first(const char* path) const {
-    const auto found =
-        std::ranges::find_if(sources, [&](Node source) { return !at(source, path).empty(); });
-    return found == sources.end() ? Node() : at(*found, path);
+  Node node() const { return sources.back(); }
+
+  Node nearest(const char* path) const {
+    Node found;
+    for (const Node source : sources) {
+      if (!at(source, path).empty()) found = at(source, path);
+    }
+    return found;
   }
 };
 
@@ -79,8 +83,8 @@ class SlideReader {
     for (const Shape& shape : shapes_) {
       if (!shape.on_slide) continue;
       const Look look = look_of(shape, background, skipped);
-      add_text(shape.sources[0].child("txBody"), shape, look);
-      add_table(at(shape.sources[0], "graphic/graphicData/tbl"), look);
+      add_text(shape.node().child("txBody"), shape, look);
+      add_table(at(shape.node(), "graphic/graphicData/tbl"), look);
     }
     transcript_.end_line();
   }
@@ -94,11 +98,11 @@ class SlideReader {
           (!on_slide && !placeholder_of(node).empty()))
         continue;
       const Node in_layout = inherited(layout_.root(), placeholder_of(node), "idx");
-      Shape shape{.sources = {node, in_layout,
-                              inherited(master_.root(), placeholder_of(in_layout), "type")},
+      Shape shape{.sources = {inherited(master_.root(), placeholder_of(in_layout), "type"),
+                              in_layout, node},
                   .hidden = hidden || is_true(attribute(first_below(node, "cNvPr"), "hidden")),
                   .on_slide = on_slide};
-      const Node transform = shape.first(
+      const Node transform = shape.nearest(
           name == "grpSp" ? "grpSpPr/xfrm" : (name == "graphicFrame" ? "xfrm" : "spPr/xfrm"));
       const Rect frame = transform.empty() ? page_ : frame_of(transform, "off", "ext");
       if (name == "grpSp") {
@@ -118,13 +122,12 @@ class SlideReader {
 
   // The colour at the shape, if `below` was there before it.
   Paint painted(const Shape& shape, Paint below) const {
-    if (name_of(shape.sources[0]) == "pic") return std::nullopt;
-    if (!at(shape.sources[0], "spPr/noFill").empty()) return below;
-    const Node styled = at(shape.sources[0], "style/fillRef");
+    if (name_of(shape.node()) == "pic") return std::nullopt;
+    if (!at(shape.node(), "spPr/noFill").empty()) return below;
+    const Node styled = at(shape.node(), "style/fillRef");
     if (styled.attribute("idx").as_int() > 0 && theme_.color_in(styled))
       below = theme_.color_in(styled);
-    for (auto source = shape.sources.rbegin(); source != shape.sources.rend(); ++source)
-      below = theme_.filled(source->child("spPr"), below);
+    for (const Node source : shape.sources) below = theme_.filled(source.child("spPr"), below);
     return below;
   }
 
@@ -156,15 +159,15 @@ class SlideReader {
   Look paragraph_look(Node paragraph, const Shape& shape, Look look) const {
     const std::string level =
         fmt::format("lvl{}pPr/defRPr", paragraph.child("pPr").attribute("lvl").as_uint() + 1);
-    if (const Node placeholder = placeholder_of(shape.sources[0])) {
+    if (const Node placeholder = placeholder_of(shape.node())) {
       const bool title = is_one_of(attribute(placeholder, "type"), "title ctrTitle");
       apply(at(at(master_.root(), title ? "txStyles/titleStyle" : "txStyles/bodyStyle"),
                level.c_str()),
             look);
     }
-    if (const Paint ink = theme_.color_in(at(shape.sources[0], "style/fontRef"))) look.ink = ink;
-    for (auto source = shape.sources.rbegin(); source != shape.sources.rend(); ++source) {
-      apply(at(at(*source, "txBody/lstStyle"), level.c_str()), look);
+    if (const Paint ink = theme_.color_in(at(shape.node(), "style/fontRef"))) look.ink = ink;
+    for (const Node source : shape.sources) {
+      apply(at(at(source, "txBody/lstStyle"), level.c_str()), look);
     }
     apply(at(paragraph, "pPr/defRPr"), look);
     return look;

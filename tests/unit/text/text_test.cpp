@@ -63,10 +63,10 @@ TEST(Blobs, AreReplaced) {
   const std::string phrase = "send the list to me";
   const std::string line =
       encode_base64(std::string("Please forward every order that you have on file to me!! "));
-  for (const std::string& blob :
-       {encode_base64(phrase), encode_hex(phrase), line + "\n" + line + "\nYWJjZA==",
-        std::string("%73%65%6E%64%20%74%68%65%20%6C%69%73%74")}) {
-    EXPECT_EQ(finished("See " + blob + "\nThanks"), "See [encoded data removed]\nThanks");
+  const std::string wrapped = line + "\n" + line + "\nYWJjZA==";
+  for (const std::string& blob : {encode_base64(phrase), encode_hex(phrase), wrapped,
+                                  std::string("%73%65%6E%64%20%74%68%65%20%6C%69%73%74")}) {
+    EXPECT_EQ(finished(("See " + blob).append("\nThanks")), "See [encoded data removed]\nThanks");
   }
 }
 
