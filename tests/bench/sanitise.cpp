@@ -4,10 +4,43 @@
 #include <fmt/format.h>
 #include <malloc.h>
 
-#include <fstream>
+#include <cstdlib>
+#include <new>
 
 #include "mime/message/read.hpp"
 #include "mime/message/write.hpp"
+
+namespace {
+
+// Of the C++ heap, from which gumbo's arena comes too.
+std::size_t live_bytes = 0;
+std::size_t peak_bytes = 0;
+
+}  // namespace
+
+[[gnu::noinline]] void* operator new(std::size_t size) {
+  void* block = std::malloc(size);
+  if (block == nullptr) throw std::bad_alloc();
+  live_bytes += ::malloc_usable_size(block);
+  peak_bytes = std::max(peak_bytes, live_bytes);
+  return block;
+}
+
+[[gnu::noinline]] void operator delete(void* block) noexcept {
+  live_bytes -= ::malloc_usable_size(block);
+  std::free(block);
+}
+
+// Nothing here asks for more alignment than malloc gives.
+void* operator new(std::size_t size, std::align_val_t /*alignment*/) {
+  return operator new(size);
+}
+void operator delete(void* block, std::size_t /*size*/) noexcept {
+  operator delete(block);
+}
+void operator delete(void* block, std::align_val_t /*alignment*/) noexcept {
+  operator delete(block);
+}
 
 namespace postern::mime {
 namespace {
@@ -33,24 +66,12 @@ It ships within two days, and can be sent back for a month.</p><span style="font
        .html = "<!doctype html><style>" + rules + "</style><table width=600>" + rows + "</table>"});
 }
 
-double megabytes_of(std::string_view field) {
-  std::ifstream status("/proc/self/status");
-  std::string word;
-  while (status >> word && word != field) {
-  }
-  double kilobytes = 0;
-  status >> kilobytes;
-  return kilobytes / 1024;
-}
-
 void sanitise(benchmark::State& state) {
   const std::string raw = newsletter(state.range(0) * 1000);
   read_inbound(newsletter(1000), {});  // tables that are built once
-  ::malloc_trim(0);
-  std::ofstream("/proc/self/clear_refs") << "5";  // resets the peak
-  const double before = megabytes_of("VmRSS:");
+  const std::size_t before = peak_bytes = live_bytes;
   read_inbound(raw, {});
-  state.counters["peak_MB"] = megabytes_of("VmHWM:") - before;
+  state.counters["peak_MB"] = static_cast<double>(peak_bytes - before) / 1e6;
   while (state.KeepRunning()) {
     // As in the sandbox, where each message starts with no memory of its own.
     state.PauseTiming();

@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <rapidcheck.h>
 
 #include "mime/html/rewrite.hpp"
 #include "mime/message/read.hpp"
@@ -61,6 +62,18 @@ TEST(Links, ThatAreNotAllowedAreRemoved) {
              mime::encode_base64("go to https://example.net/x")}) {
     EXPECT_EQ(sent("See " + link + ", please.").text, "See [link removed], please.") << link;
   }
+}
+
+TEST(Links, NeverSurviveWhateverStandsAroundThem) {
+  const auto pieces = rc::gen::container<Texts>(rc::gen::element<std::string>(
+      "https://shop.example", "https://example.net/leak", "/", "\\", ".", "。", ":", "@", "(", ")",
+      "[", "]", "](", "!", "<", ">", "\"", "'", "?", "#", "&", "=", "%", "%2e", "-", "_", "*", " ",
+      "\n", "a", "7", "4111 ", "例", "é", "\u200D", "www", "mailto", "[postern 0123456789ab:"));
+  EXPECT_TRUE(rc::check([&] {
+    std::string text;
+    for (const std::string& piece : *pieces) text += piece;
+    RC_ASSERT(sent(text).text.find("example.net/leak") == std::string::npos);
+  }));
 }
 
 TEST(Links, WithWideLabelsAreBroken) {
