@@ -109,7 +109,7 @@ Attachment Part::as_attachment(Remarks& remarks) const {
           .content_id = ids.empty() ? "" : ids.front()};
 }
 
-Part PartParser::parse(std::string_view raw, int depth, std::string_view default_type) {
+Part PartParser::parse(std::string_view raw, int depth, const Part* parent) {
   if (depth > kMaxMimeDepth) {
     throw Unreadable(fmt::format("its parts are nested more than {} deep", kMaxMimeDepth));
   }
@@ -117,22 +117,27 @@ Part PartParser::parse(std::string_view raw, int depth, std::string_view default
   Part part{.fields = take_fields(raw), .body = raw};
   part.type = parse_parameterised(part.field("Content-Type"));
   part.disposition = parse_parameterised(part.field("Content-Disposition"));
-  if (!is_media_type(part.type.value)) part.type.value = default_type;  // RFC 2045 5.2
+  // RFC 2045 5.2 and RFC 2046 5.1.5
+  const bool in_digest = parent != nullptr && parent->type.value == "multipart/digest";
+  if (!is_media_type(part.type.value))
+    part.type.value = in_digest ? "message/rfc822" : "text/plain";
+  // Some senders declare the charset once, on the multipart.
+  if (parent != nullptr && !parent->type["charset"].empty())
+    part.type.parameters.emplace("charset", parent->type["charset"]);
   if (part.type.value.starts_with("multipart/")) split_multipart(part, depth);
   return part;
 }
 
 void PartParser::split_multipart(Part& part, int depth) {
   const std::string dashed = "--" + std::string(trim(part.type["boundary"]));
-  const std::string_view child_type =
-      part.type.value == "multipart/digest" ? "message/rfc822" : "text/plain";  // RFC 2046 5.1.5
+
   Delimiter delimiter = find_delimiter(part.body, dashed, 0);
   part.preamble = part.body.substr(0, delimiter.begin);
   while (!delimiter.closes) {
     const std::size_t start = delimiter.end;
     delimiter = find_delimiter(part.body, dashed, start);
     part.children.push_back(
-        parse(part.body.substr(start, delimiter.begin - start), depth + 1, child_type));
+        parse(part.body.substr(start, delimiter.begin - start), depth + 1, &part));
   }
   if (delimiter.end != std::string_view::npos) part.epilogue = part.body.substr(delimiter.end);
 }

@@ -37,7 +37,7 @@ struct Part {
 class PartParser {
  public:
   // Does not look into attached messages. Throws Unreadable past a limit.
-  Part parse(std::string_view raw, int depth, std::string_view default_type = "text/plain");
+  Part parse(std::string_view raw, int depth, const Part* parent = nullptr);
 
  private:
   void split_multipart(Part& part, int depth);

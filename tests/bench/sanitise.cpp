@@ -87,7 +87,9 @@ BENCHMARK(sanitise)
     ->Arg(300)
     ->Arg(3000)
     ->Unit(benchmark::kMillisecond)
-    ->MinTime(3);
+    ->MinTime(1)
+    ->Repetitions(7)
+    ->ReportAggregatesOnly();
 
 }  // namespace
 }  // namespace postern::mime

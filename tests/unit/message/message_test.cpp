@@ -112,6 +112,11 @@ TEST(Inbound, DecodesTransferEncodingsAndFlowedText) {
             "parcel\n> a b\n");
 }
 
+TEST(Inbound, TakesACharsetFromTheMultipart) {
+  EXPECT_EQ(text_of("Content-Type: multipart/mixed; charset=latin1; boundary=b\n\n--b\n\nZo\xEB"),
+            "Zoë\n");
+}
+
 TEST(Inbound, OpensAttachedMessagesAndReports) {
   const std::string inner =
       "From: e@example.org\nSubject: Old\n" +
