@@ -63,8 +63,9 @@ Style unset_below(const InheritedStyle& parent) {
 }
 
 // CSS Display 3, 2.7
-void blockify(Style& style, const Style& parent) {
-  const bool item = parent.display.layout == Layout::flex || parent.display.layout == Layout::grid;
+void blockify(Style& style, const Style& parent, bool is_root) {
+  const bool item =
+      is_root || parent.display.layout == Layout::flex || parent.display.layout == Layout::grid;
   Layout& layout = style.display.layout;
   if ((!item && !style.floats && !style.is_out_of_flow()) || layout <= Layout::contents) return;
   if (layout == Layout::text || layout > Layout::table) layout = Layout::block;
@@ -166,9 +167,10 @@ Style Cascade::compute(const Sources& sources, Pseudo pseudo, const Style& paren
     style.dark_scheme = has("dark") && !has("light");
   }
   apply(ordered, true, parent, style);
-  if (!root_font_size_) root_font_size_ = style.font_size;
+  const bool is_root = !root_font_size_;
+  if (is_root) root_font_size_ = style.font_size;
   apply(ordered, false, parent, style);
-  blockify(style, parent);
+  blockify(style, parent, is_root);
   style.shrunk = parent.shrunk * std::min(1.0, style.zoom);
 
   std::vector<Token> animation;

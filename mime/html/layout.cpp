@@ -157,6 +157,9 @@ class Flow {
   }
 
   void add_block(Box& box) {
+    // The rows of a table that is inline start where its line does.
+    const double left =
+        box.layout() > Layout::table && !lines_.is_open() ? lines_.x() : container_.edges[kLeft];
     lines_.finish_line();
     const css::Style& parent = *container_.style;
     Room room{inside_.width, inside_.height};
@@ -168,7 +171,7 @@ class Flow {
     if (box.style->clips() && parent.flex_column && inside_.height) {
       box.frame.height = std::min(box.frame.height, *inside_.height);
     }
-    box.frame.x = container_.edges[kLeft] + margins.left;
+    box.frame.x = left + margins.left;
     // Items that name their place in a grid may all name the same.
     if (container_.layout() == Layout::grid && box.style->placed_in_grid) {
       box.frame.y = lines_.y() + margins.top.size();
