@@ -94,30 +94,34 @@ bool read_images(Tokens value, const Context& context, S& style) {
 }
 
 // CSS Backgrounds 3, 2.10
+bool read_layer(Tokens layer, const Context& context, Images& images, std::optional<Color>& color) {
+  int image_count = 0;
+  int repeats = 0;
+  int places = 0;
+  for (const Token& token : layer) {
+    if (add_image(token, context, images)) {
+      ++image_count;
+    } else if (token.is_any("repeat no-repeat repeat-x repeat-y space round")) {
+      ++repeats;
+    } else if (token.is_any(kPlaces) || length_of(token, context.units)) {
+      ++places;
+    } else if (token.is('/') || token.is_any("cover contain auto")) {
+      if (places == 0) return false;
+    } else if (!token.is_any("scroll fixed local border-box padding-box content-box text")) {
+      if (color) return false;
+      color = color_value(token, context);
+      if (!color) return false;
+    }
+  }
+  return image_count <= 1 && repeats <= 2 && places <= 6;
+}
+
 bool read_background(Tokens value, const Context& context, S& style) {
   Images images;
   std::optional<Color> color;
   for (const Tokens layer : split(value, ',')) {
     if (color || layer.empty()) return false;  // only the last layer has a colour
-    int image_count = 0;
-    int repeats = 0;
-    int places = 0;
-    for (const Token& token : layer) {
-      if (add_image(token, context, images)) {
-        ++image_count;
-      } else if (token.is_any("repeat no-repeat repeat-x repeat-y space round")) {
-        ++repeats;
-      } else if (token.is_any(kPlaces) || length_of(token, context.units)) {
-        ++places;
-      } else if (token.is('/') || token.is_any("cover contain auto")) {
-        if (places == 0) return false;
-      } else if (!token.is_any("scroll fixed local border-box padding-box content-box text")) {
-        if (color) return false;
-        color = color_value(token, context);
-        if (!color) return false;
-      }
-    }
-    if (image_count > 1 || repeats > 2 || places > 6) return false;
+    if (!read_layer(layer, context, images, color)) return false;
   }
   store(std::move(images), style);
   style.background = color.value_or(kTransparent);

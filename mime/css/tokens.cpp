@@ -75,7 +75,10 @@ class Tokenizer {
 
   // 4.3.9
   bool starts_ident(std::size_t ahead) const {
-    if (peek(ahead) == '-' && peek(++ahead) == '-') return true;
+    if (peek(ahead) == '-') {
+      ++ahead;
+      if (peek(ahead) == '-') return true;
+    }
     return starts_name(peek(ahead)) || escapes(ahead);
   }
 
