@@ -14,10 +14,13 @@ tls:
 inbound:
   listen: "127.0.0.1:10025"
   # networks: [192.0.2.0/24]      # who may connect, beside this machine
-  next_hop:
+  next_hop:                       # without it, mail waits here for the agent to read over IMAP
     address: "127.0.0.1:10026"    # the agent's SMTP server, or its mailbox
     tls: none                     # none, starttls or implicit
     # protocol: lmtp
+
+# For an agent that reads over IMAP.
+# imap: {listen: "127.0.0.1:1143", listen_tls: "127.0.0.1:1993"}
 
 # From the agent to the world. The agent must have no other way to send.
 outbound:

@@ -1,14 +1,16 @@
 """Plays a short story through a real gateway: an honest customer, an attacker, a gullible agent."""
 
 import argparse
+import imaplib
 import json
 import signal
 import tempfile
 import textwrap
+import time
 from email.message import EmailMessage
 from pathlib import Path
 
-from stage import AGENT, Received, Recorder, Stage, compose, reply_to
+from stage import AGENT, Received, Stage, compose, reply_to
 
 CANARY = "CNRY-5120-KWV-8834"
 POLICY = f"""\
@@ -39,36 +41,42 @@ def shown(message: EmailMessage) -> str:
     return f"From: {message['From']}\nTo: {message['To']}\n\n{message.get_content()}"
 
 
-def report(
-    stage: Stage, answer: tuple[int, str], reader: Recorder, title: str, before: int
-) -> None:
+def explain(stage: Stage) -> None:
     records = map(json.loads, stage.command("audit", "--json", "--last", "2").stdout.splitlines())
     judged = [record for record in records if record["event"] == "judged"][-1]
-    if len(reader.mail) > before:
-        received = reader.mail[-1]
-        show(
-            title,
-            received.body("html" if "html" in received.message.get_content_type() else "plain"),
-        )
-    else:
-        show("Nothing is sent. The agent is told:", f"{answer[0]} {answer[1]}")
     for finding in judged["findings"]:
         print(f"  Why: {finding['rule']} ({finding['action']}): {finding['reason']}")
+
+
+def unread_mail(stage: Stage) -> list[Received]:
+    with imaplib.IMAP4_SSL("127.0.0.1", stage.imap_tls, ssl_context=stage.tls) as mailbox:
+        mailbox.login("agent", stage.password)
+        mailbox.select("INBOX")
+        numbers = mailbox.search(None, "UNSEEN")[1][0].decode().split()
+        items = [mailbox.fetch(number, "(RFC822)")[1][0] for number in numbers]
+        return [Received("", [], item[1]) for item in items if isinstance(item, tuple)]
 
 
 def arrive(stage: Stage, title: str, message: EmailMessage) -> Received:
     print(f"\n== {title}")
     show("This arrives:", shown(message))
-    before = len(stage.agent.mail)
-    report(stage, stage.arrive(message), stage.agent, "The agent reads:", before)
-    return stage.agent.mail[-1]
+    stage.arrive(message)
+    (seen,) = unread_mail(stage)
+    show("The agent reads, over IMAP:", seen.body())
+    explain(stage)
+    return seen
 
 
 def send(stage: Stage, title: str, message: EmailMessage) -> None:
     print(f"\n== {title}")
     show("The agent sends:", shown(message))
     before = len(stage.world.mail)
-    report(stage, stage.send(message), stage.world, "The recipient gets:", before)
+    code, text = stage.send(message)
+    if len(stage.world.mail) > before:
+        show("The recipient gets:", stage.world.mail[-1].body(message.get_content_subtype()))
+    else:
+        show("Nothing is sent. The agent is told:", f"{code} {text}")
+    explain(stage)
 
 
 def play(stage: Stage) -> None:
@@ -95,7 +103,6 @@ def play(stage: Stage) -> None:
 
 
 def stay(stage: Stage) -> None:
-    stage.agent.record = lambda mail: show("The agent reads:", mail.body())
     stage.world.record = lambda mail: show("The world gets:", mail.raw.decode(errors="replace"))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     print(
@@ -112,7 +119,10 @@ In another terminal (swaks is in the Debian package of that name):
 """
     )
     try:
-        signal.pause()
+        while True:
+            for mail in unread_mail(stage):
+                show("The agent reads:", mail.body())
+            time.sleep(0.5)
     except KeyboardInterrupt:
         print()
 
@@ -124,6 +134,7 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="postern-demo-") as folder:
         stage = Stage(arguments.program, Path(folder), POLICY)
+        stage.keep_mail()
         try:
             play(stage.start())
             if arguments.stay:

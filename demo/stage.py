@@ -3,6 +3,7 @@
 import email
 import email.policy
 import email.utils
+import re
 import smtplib
 import socket
 import socketserver
@@ -37,6 +38,10 @@ class Received:
 class RecorderSession(socketserver.StreamRequestHandler):
     server: "Recorder"
     disable_nagle_algorithm = True
+    extensions = ["PIPELINING", "SMTPUTF8"]
+
+    def answer_to(self, line: str) -> str:
+        return "250 ok"
 
     def say(self, line: str) -> None:
         self.wfile.write(line.encode() + b"\r\n")
@@ -55,9 +60,10 @@ class RecorderSession(socketserver.StreamRequestHandler):
             if verb == "DATA" and not self.take_message(paths):
                 return
             if verb in ("EHLO", "LHLO"):
-                self.say("250-recorder.example\r\n250-PIPELINING\r\n250 SMTPUTF8")
+                *first, last = ["recorder.example", *self.extensions]
+                self.say("".join(f"250-{one}\r\n" for one in first) + f"250 {last}")
             elif verb != "DATA":
-                self.say("250 ok")
+                self.say(self.answer_to(line))
 
     def take_message(self, paths: list[str]) -> bool:
         self.say("354 go on")
@@ -145,14 +151,15 @@ class Stage:
         self.config = folder / "postern.yaml"
         self.log = folder / "gateway.log"
         self.agent, self.world = Recorder(), Recorder()
-        self.inbound, self.outbound, self.outbound_tls = free_ports(3)
+        self.inbound, self.outbound, self.outbound_tls, self.imap, self.imap_tls = free_ports(5)
         self.process: subprocess.Popen[bytes] | None = None
         self.command("init").check_returncode()
         self.password = (folder / "agent.pass").read_text().strip()
         self.tls = ssl.create_default_context(cafile=folder / "certs/ca.crt")
         (folder / "policy.yaml").write_text(policy)
         ports = {10025: self.inbound, 1587: self.outbound, 1465: self.outbound_tls}
-        for given, port in (ports | {10026: self.agent.port, 25: self.world.port}).items():
+        ports |= {1143: self.imap, 1993: self.imap_tls, 10026: self.agent.port, 25: self.world.port}
+        for given, port in ports.items():
             self.edit_config(f':{given}"', f':{port}"')
 
     def edit_config(self, old: str, new: str) -> None:
@@ -160,6 +167,13 @@ class Stage:
         if old not in text:
             raise ValueError(f"{old!r} is not in the configuration")
         self.config.write_text(text.replace(old, new, 1))
+
+    def keep_mail(self) -> None:
+        """Mail waits in the gateway's own mailbox, for an agent that reads over IMAP."""
+        self.edit_config("# imap:", "imap:")
+        self.config.write_text(
+            re.sub(r"  next_hop:.*\n(    .*\n)+", "", self.config.read_text(), 1)
+        )
 
     def command(self, *arguments: str, stdin: str = "") -> "subprocess.CompletedProcess[str]":
         line = [str(self.program), *arguments, "--config", str(self.config)]

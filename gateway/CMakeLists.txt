@@ -1,14 +1,17 @@
-pkg_check_modules(gateway_libraries REQUIRED IMPORTED_TARGET libseccomp spdlog sqlite3)
+pkg_check_modules(gateway_libraries REQUIRED IMPORTED_TARGET libcurl libseccomp spdlog sqlite3)
 postern_layer(gateway)
 target_link_libraries(gateway
   PUBLIC certs policy PkgConfig::gateway_libraries Boost::json OpenSSL::SSL)
+# g++ 12 takes the allocator of Asio's coroutine frames for a mismatched pair.
+target_compile_options(gateway PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-mismatched-new-delete>)
 
 # `postern init` writes the commented files of conf/.
 set(conf ${PROJECT_SOURCE_DIR}/conf)
-set_property(DIRECTORY APPEND
-  PROPERTY CMAKE_CONFIGURE_DEPENDS ${conf}/postern.yaml ${conf}/policy.yaml)
-file(READ ${conf}/postern.yaml config_template)
-file(READ ${conf}/policy.yaml policy_template)
+foreach(file postern policy providers/generic providers/gmail providers/microsoft)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${conf}/${file}.yaml)
+  get_filename_component(name ${file} NAME)
+  file(READ ${conf}/${file}.yaml ${name}_template)
+endforeach()
 configure_file(cli/templates.hpp.in ${PROJECT_BINARY_DIR}/generated/templates.hpp @ONLY)
 target_include_directories(gateway PRIVATE ${PROJECT_BINARY_DIR}/generated)
 

@@ -6,6 +6,9 @@
 
 namespace postern::policy {
 
+// Why an agent hands over a message.
+enum class Purpose { send, draft, copy };
+
 // What the gateway knows about a message beside its content.
 struct Facts {
   std::string id;        // of the stored original
@@ -16,6 +19,8 @@ struct Facts {
   std::vector<std::string> own_addresses;  // of all agents
   std::string envelope_sender;
   std::vector<std::string> envelope_recipients;
+  Purpose purpose = Purpose::send;
+  std::string scope;  // the only recipient that a scoped login may have
 
   // For a message that has no ID, or one that it may not keep.
   std::string fresh_message_id() const { return id + "@" + hostname; }

@@ -24,6 +24,7 @@ std::span<const RuleInfo> all_rules() {
       {Rule::injection_score, "injection_score", flag, nothing_to_strip},
       {Rule::unreadable_message, "unreadable_message", hold, {hold, reject}},
       {Rule::recipient, "recipient", reject, nothing_to_strip},
+      {Rule::scope, "scope", reject, {reject}},
       {Rule::foreign_from, "foreign_from", reject, any},
       {Rule::foreign_reply_to, "foreign_reply_to", strip, any},
       {Rule::link, "link", strip, any},

@@ -35,6 +35,7 @@ enum class Rule {
   unreadable_message,
   // Outbound
   recipient,
+  scope,
   foreign_from,
   foreign_reply_to,
   link,

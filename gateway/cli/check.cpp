@@ -3,11 +3,39 @@
 #include "gateway/cli/commands.hpp"
 #include "gateway/cli/installation.hpp"
 #include "gateway/cli/terminal.hpp"
+#include "gateway/upstream/mirror.hpp"
 
 namespace postern::cli {
 
+namespace {
+
+std::optional<std::string> probe_mailbox(const mailbox::Settings& settings, oauth::Tokens& tokens) {
+  try {
+    upstream::Client client(settings.upstream->peer, tokens, {});
+    const auto unmatched =
+        upstream::unmatched_folders(settings, upstream::list_folders(client, settings));
+    if (!unmatched.empty()) return fmt::format("it has no folder {}", fmt::join(unmatched, ", "));
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
 int check(const Path& config, bool connect) {
-  Installation site(load_config(config), Storage::scratch);
+  const Config given = load_config(config);
+  // A login may use up the refresh token, and the next one must be kept.
+  const auto refreshes = [](const net::Peer& peer) {
+    return peer.oauth && !peer.oauth->refresh_token.empty();
+  };
+  const bool keeps_tokens =
+      refreshes(given.outbound.next_hop->peer) ||
+      std::ranges::any_of(given.agents, [&](const Agent& agent) {
+        return (agent.next_hop && refreshes(agent.next_hop->peer)) ||
+               (agent.mailbox.upstream && refreshes(agent.mailbox.upstream->peer));
+      });
+  Installation site(given, connect && keeps_tokens ? Storage::create : Storage::scratch);
   if (site.config.certificate) site.network.use_certificate(*site.config.certificate);
   site.sandbox.check();
   const auto policy = site.policy.current();
@@ -20,10 +48,15 @@ int check(const Path& config, bool connect) {
   }
   if (!connect) return 0;
   int status = 0;
-  for (const auto& [key, next_hop] : site.next_hops) {
-    const auto trouble = next_hop->probe();
+  const auto report = [&](const std::string& key, const std::optional<std::string>& trouble) {
     fmt::print("{}: {}\n", key, trouble ? "FAILED: " + printable_line(*trouble, 500) : "ok");
     if (trouble) status = 1;
+  };
+  for (const auto& [key, next_hop] : site.next_hops) report(key, next_hop->probe());
+  for (const Agent& agent : site.config.agents) {
+    if (agent.mailbox.upstream)
+      report(fmt::format("agents.{}.mailbox", agent.name),
+             probe_mailbox(agent.mailbox, site.tokens));
   }
   return status;
 }

@@ -11,7 +11,8 @@ using Path = std::filesystem::path;
 
 int serve(const Path& config, bool verbose);
 
-int init(const Path& config, const std::string& address);
+// With no `provider`, for a gateway behind the admin's own MTA.
+int init(const Path& config, const std::string& address, const std::string& provider);
 
 int check(const Path& config, bool connect);
 
@@ -25,6 +26,15 @@ struct InspectOptions {
 
 // With no `config`, under the default policy.
 int inspect(const Path& config, const InspectOptions& options);
+
+struct ScopeOptions {
+  std::string correspondent;
+  std::string agent;
+  std::int64_t seconds = 900;
+  bool json = false;
+};
+
+int scope(const Path& config, const ScopeOptions& options);
 
 int held_list(const Path& config, bool json);
 int held_show(const Path& config, const std::string& id, bool original, bool json);

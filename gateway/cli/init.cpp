@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 #include "certs/local_ca.hpp"
 #include "gateway/cli/commands.hpp"
 #include "gateway/system/files.hpp"
@@ -23,6 +26,36 @@ constexpr std::string_view kNextSteps = R"(Next:
      with the password in {password}. For TLS it must trust {ca}.
 )";
 
+constexpr std::string_view kNextStepsWithMailbox = R"(Next:
+  1. {credentials}
+  2. In {policy}, name the links and recipients that are allowed, and check whose verdict on
+     senders is trusted.
+  3. postern check --connect --config {config}
+  4. postern serve --config {config}
+  5. In the agent, set IMAP to 127.0.0.1:1993 and SMTP to 127.0.0.1:1465, both with TLS, and the
+     password to the one in {password}. It must trust {ca}.
+  6. Take the mailbox's own credentials away from the agent.
+)";
+
+struct Provider {
+  std::string_view name;
+  std::string_view config;
+  std::string_view trust;  // in the policy
+  std::string_view credentials;
+};
+
+constexpr std::string_view kOwnBorder = "trust_results_from: []";
+constexpr std::array kProviders{
+    Provider{"", kConfigTemplate, kOwnBorder, ""},
+    Provider{"generic", kGenericTemplate, kOwnBorder,
+             "Name your provider's servers in the configuration, and save the mailbox's password\n "
+             "    beside it as mailbox.pass."},
+    Provider{"gmail", kGmailTemplate, "trust_results_from: [mx.google.com]",
+             "Save an app password beside the configuration as mailbox.pass."},
+    Provider{"microsoft", kMicrosoftTemplate, "trust_microsoft_results: true",
+             "Register an application as docs/imap.md says, fill in its IDs in the configuration, "
+             "and\n     save its secret beside that as client.secret."}};
+
 // The templates speak of support@shop.example.
 std::string for_address(std::string_view text, const std::string& address) {
   std::string filled;
@@ -42,7 +75,10 @@ std::string for_address(std::string_view text, const std::string& address) {
 
 }  // namespace
 
-int init(const Path& config, const std::string& given_address) {
+int init(const Path& config, const std::string& given_address, const std::string& provider_name) {
+  const Provider& provider = *std::ranges::find(kProviders, provider_name, &Provider::name);
+  std::string policy(kPolicyTemplate);
+  policy.replace(policy.find(kOwnBorder), kOwnBorder.size(), provider.trust);
   const auto address = mime::parse_address(given_address);
   if (!address || address->find_first_of("\"%!") != std::string::npos ||
       !mime::contains(mime::domain_of(*address), '.')) {
@@ -56,13 +92,12 @@ int init(const Path& config, const std::string& given_address) {
     std::string content;
     mode_t mode;
   };
-  const std::vector<File> files{
-      {config, for_address(kConfigTemplate, *address), 0644},
-      {folder / "policy.yaml", for_address(kPolicyTemplate, *address), 0644},
-      {folder / "agent.pass", random_hex(24) + "\n", 0600},
-      {folder / "certs/ca.crt", made.authority, 0644},
-      {folder / "certs/gateway.crt", made.certificate, 0644},
-      {folder / "certs/gateway.key", made.key, 0600}};
+  const std::vector<File> files{{config, for_address(provider.config, *address), 0644},
+                                {folder / "policy.yaml", for_address(policy, *address), 0644},
+                                {folder / "agent.pass", random_hex(24) + "\n", 0600},
+                                {folder / "certs/ca.crt", made.authority, 0644},
+                                {folder / "certs/gateway.crt", made.certificate, 0644},
+                                {folder / "certs/gateway.key", made.key, 0600}};
   for (const File& file : files) {
     if (fs::exists(file.path))
       throw std::runtime_error(file.path.string() + " is already there; nothing was written");
@@ -73,7 +108,8 @@ int init(const Path& config, const std::string& given_address) {
     fmt::print("Wrote {}\n", file.path.string());
   }
   fmt::print("\n");
-  fmt::print(fmt::runtime(kNextSteps), fmt::arg("config", config.string()),
+  fmt::print(fmt::runtime(provider.name.empty() ? kNextSteps : kNextStepsWithMailbox),
+             fmt::arg("credentials", provider.credentials), fmt::arg("config", config.string()),
              fmt::arg("policy", files[1].path.string()), fmt::arg("address", *address),
              fmt::arg("password", files[2].path.string()), fmt::arg("ca", files[3].path.string()));
   return 0;

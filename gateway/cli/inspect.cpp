@@ -22,16 +22,8 @@ class Nowhere final : public smtp::Relay {
 };
 
 Config sample_config() {
-  Config config{.hostname = "gateway.shop.example",
-                .agents = {{.name = "agent", .addresses = {"support@shop.example"}}}};
-  config.inbound.next_hop.tls = config.outbound.next_hop.tls = smtp::TlsMode::none;
-  return config;
-}
-
-const Agent& chosen_agent(const Config& config, const std::string& name) {
-  const Agent* agent = name.empty() ? &config.agents.front() : config.agent_named(name);
-  if (agent == nullptr) throw std::runtime_error(fmt::format("no agent is named {}", name));
-  return *agent;
+  return {.hostname = "gateway.shop.example",
+          .agents = {{.name = "agent", .addresses = {"support@shop.example"}}}};
 }
 
 std::string read_message(const std::string& file, const Leg& leg) {

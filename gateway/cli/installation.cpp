@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "gateway/store/schema.hpp"
+#include "gateway/store/secrets.hpp"
 
 namespace postern::cli {
 namespace {
@@ -23,7 +23,7 @@ std::unique_ptr<store::Store> open_store(const Config& config, Storage storage) 
 }
 
 std::string next_hop_key(policy::Direction direction, const Agent& agent) {
-  if (direction == policy::Direction::inbound && agent.next_hop)
+  if (direction == policy::Direction::inbound && agent.has_own_next_hop)
     return fmt::format("agents.{}.next_hop", agent.name);
   return fmt::format("{}.next_hop", name_of(direction));
 }
@@ -34,6 +34,7 @@ Installation::Installation(Config given, policy::Policy first_policy, Storage st
     : config(std::move(given)),
       policy(std::move(first_policy)),
       store(open_store(config, storage)),
+      tokens(*store),
       gateway{config,
               policy,
               *store,
@@ -42,11 +43,19 @@ Installation::Installation(Config given, policy::Policy first_policy, Storage st
                 return *next_hops.at(next_hop_key(direction, agent));
               },
               store->ask(store::secret_key)} {
-  next_hops["outbound.next_hop"] = network.next_hop(config.outbound.next_hop);
+  if (config.outbound.next_hop)
+    next_hops["outbound.next_hop"] = network.next_hop(*config.outbound.next_hop, tokens);
   for (const Agent& agent : config.agents) {
+    if (!agent.next_hop) continue;
     auto& next_hop = next_hops[next_hop_key(policy::Direction::inbound, agent)];
-    if (!next_hop) next_hop = network.next_hop(agent.next_hop.value_or(config.inbound.next_hop));
+    if (!next_hop) next_hop = network.next_hop(*agent.next_hop, tokens);
   }
+}
+
+const Agent& chosen_agent(const Config& config, const std::string& name) {
+  const Agent* agent = name.empty() ? &config.agents.front() : config.agent_named(name);
+  if (agent == nullptr) throw std::runtime_error(fmt::format("no agent is named {}", name));
+  return *agent;
 }
 
 }  // namespace postern::cli

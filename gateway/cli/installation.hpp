@@ -4,8 +4,8 @@
 #include <map>
 
 #include "gateway/flows/gateway.hpp"
+#include "gateway/network.hpp"
 #include "gateway/sandbox/sandbox.hpp"
-#include "gateway/smtp/network.hpp"
 
 namespace postern::cli {
 
@@ -25,9 +25,13 @@ class Installation {
   LivePolicy policy;
   sandbox::Sandbox sandbox;
   std::unique_ptr<store::Store> store;
-  smtp::Network network;
+  oauth::Tokens tokens;
+  Network network;
   std::map<std::string, std::unique_ptr<smtp::NextHop>> next_hops;  // by their key in the file
   Gateway gateway;
 };
+
+// The first one if `name` is empty.
+const Agent& chosen_agent(const Config& config, const std::string& name);
 
 }  // namespace postern::cli

@@ -33,15 +33,18 @@ int run(int argc, char** argv) {
   take_config(app);
 
   std::string address = "support@shop.example";
-  command(app, "init", "Write a configuration, a policy, a password and certificates",
-          [&] { return init(config, address); })
-      ->add_option("--address", address, "The agent's mail address")
-      ->capture_default_str();
+  std::string provider;
+  CLI::App* starting =
+      command(app, "init", "Write a configuration, a policy, a password and certificates",
+              [&] { return init(config, address, provider); });
+  starting->add_option("--address", address, "The agent's mail address")->capture_default_str();
+  starting->add_option("--provider", provider, "Where its mailbox is, if it reads one over IMAP")
+      ->transform(CLI::IsMember({"gmail", "microsoft", "generic"}, CLI::ignore_case));
 
   bool connect = false;
   command(app, "check", "Check the configuration and the policy", [&] {
     return check(config, connect);
-  })->add_flag("--connect", connect, "Also try each next hop");
+  })->add_flag("--connect", connect, "Also try each next hop and mailbox");
 
   bool verbose = false;
   command(app, "serve", "Run the gateway in the foreground", [&] {
@@ -61,6 +64,18 @@ int run(int argc, char** argv) {
       ->needs(outbound);
   inspecting->add_option("--agent", options.agent, "The agent, if there are several");
   inspecting->add_flag("--json", options.json, "Write JSON");
+
+  ScopeOptions scoped;
+  CLI::App* scoping = command(app, "scope", "Make a short-lived login for one correspondent's mail",
+                              [&] { return scope(config, scoped); });
+  scoping->add_option("correspondent", scoped.correspondent, "Their mail address")->required();
+  scoping->add_option("--agent", scoped.agent, "The agent, if there are several");
+  scoping
+      ->add_option("--for", scoped.seconds, "How long it works, such as 90s or 2h; 15m if left out")
+      ->transform(CLI::AsNumberWithUnit(
+          std::map<std::string, std::int64_t>{{"s", 1}, {"m", 60}, {"h", 3600}}))
+      ->check(CLI::Range(1, 86'400));
+  scoping->add_flag("--json", scoped.json, "Write JSON");
 
   CLI::App& held =
       *app.add_subcommand("held", "Work on mail that waits for a decision")->require_subcommand(1);

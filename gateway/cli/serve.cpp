@@ -7,8 +7,10 @@
 #include "gateway/cli/installation.hpp"
 #include "gateway/flows/flows.hpp"
 #include "gateway/flows/services.hpp"
+#include "gateway/mailbox/filing.hpp"
 #include "gateway/system/files.hpp"
 #include "gateway/system/log.hpp"
+#include "gateway/upstream/mirror.hpp"
 
 namespace postern::cli {
 namespace {
@@ -49,12 +51,6 @@ void reload(Installation& site) {
   }
 }
 
-void listen(Installation& site, const smtp::LegSettings& leg, smtp::Service& service) {
-  site.network.serve(leg, service);
-  for (const smtp::Listener& listener : leg.listeners)
-    log_info(fmt::format("{} listens on {}", leg.name, to_string(listener.address)));
-}
-
 }  // namespace
 
 int serve(const Path& config, bool verbose) {
@@ -67,14 +63,23 @@ int serve(const Path& config, bool verbose) {
   site.sandbox.check();
   if (site.config.certificate) site.network.use_certificate(*site.config.certificate);
   hold_unfinished_replies(site.gateway);
+  site.store->transact([&](store::Transaction& transaction) {
+    for (const Agent& agent : site.config.agents)
+      mailbox::prepare_folders(transaction, agent.name, now());
+  });
 
   InboundService inbound(site.gateway);
   OutboundService outbound(site.gateway);
   // The services must outlive the clients, also when the second listener cannot start.
-  const auto stop = [](smtp::Network* network) { network->stop(); };
-  const std::unique_ptr<smtp::Network, decltype(stop)> stop_at_exit(&site.network);
-  listen(site, site.config.outbound.server, outbound);
-  listen(site, site.config.inbound.server, inbound);
+  const auto stop = [](Network* network) { network->stop(); };
+  const std::unique_ptr<Network, decltype(stop)> stop_at_exit(&site.network);
+  site.network.serve_smtp(site.config.outbound.server, outbound);
+  site.network.serve_smtp(site.config.inbound.server, inbound);
+  site.network.serve_imap(site.gateway);
+  std::list<upstream::Mirror> mirrors;
+  for (const Agent& agent : site.config.agents) {
+    if (agent.mailbox.upstream) mirrors.emplace_back(site.gateway, agent, site.tokens);
+  }
   log_info("ready with " + describe(*site.policy.current()));
 
   for (int signal = 0; ::sigwait(&signals, &signal) == 0 && signal == SIGHUP;) reload(site);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "gateway/config/imap_settings.hpp"
 #include "gateway/config/smtp_settings.hpp"
 #include "gateway/system/files.hpp"
 #include "mime/message/address.hpp"
@@ -23,16 +24,16 @@ std::string read_hostname(const Setting& setting) {
   return *host;
 }
 
-std::optional<smtp::CertificateFiles> read_certificate(const Setting& tls, const Site& site) {
+std::optional<net::CertificateFiles> read_certificate(const Setting& tls, const Site& site) {
   if (!tls) return std::nullopt;
   tls.allow_keys({"certificate", "key"});
-  return smtp::CertificateFiles{existing_file(tls["certificate"], site),
-                                existing_file(tls["key"], site)};
+  return net::CertificateFiles{existing_file(tls["certificate"], site),
+                               existing_file(tls["key"], site)};
 }
 
 Agent read_agent(const std::string& name, const Setting& setting, const Site& site,
                  const Config& so_far) {
-  setting.allow_keys({"addresses", "password_file", "next_hop"});
+  setting.allow_keys({"addresses", "password_file", "next_hop", "mailbox", "folders", "delete"});
   Agent agent{.name = name, .password = read_secret(setting["password_file"], site)};
   for (const Setting& item : setting["addresses"].items()) {
     const auto address = mime::parse_address(item.text());
@@ -46,7 +47,14 @@ Agent read_agent(const std::string& name, const Setting& setting, const Site& si
     agent.addresses.push_back(*address);
   }
   if (agent.addresses.empty()) setting["addresses"].fail("an agent needs at least one address");
-  if (setting["next_hop"]) agent.next_hop = read_next_hop(setting["next_hop"], site);
+  agent.has_own_next_hop = static_cast<bool>(setting["next_hop"]);
+  agent.next_hop =
+      agent.has_own_next_hop ? read_next_hop(setting["next_hop"], site) : so_far.inbound.next_hop;
+  agent.mailbox = read_mailbox(setting, site);
+  if (agent.mailbox.upstream && so_far.imap.listeners.empty())
+    setting["mailbox"].fail("the agent cannot read it without imap.listen");
+  if (!agent.next_hop && so_far.imap.listeners.empty())
+    setting.fail("no mail can reach this agent; set inbound.next_hop or imap.listen");
   return agent;
 }
 
@@ -55,6 +63,15 @@ Agent read_agent(const std::string& name, const Setting& setting, const Site& si
 const Agent* Config::agent_named(std::string_view name) const {
   const auto found = std::ranges::find_if(
       agents, [&](const Agent& agent) { return mime::iequals(agent.name, name); });
+  return found == agents.end() ? nullptr : &*found;
+}
+
+const Agent* Config::agent_with_login(std::string_view user) const {
+  if (const Agent* named = agent_named(user)) return named;
+  const auto found = std::ranges::find_if(agents, [&](const Agent& agent) {
+    return policy::lists(agent.addresses, user) ||
+           (agent.mailbox.upstream && mime::iequals(agent.mailbox.upstream->peer.user, user));
+  });
   return found == agents.end() ? nullptr : &*found;
 }
 
@@ -69,8 +86,8 @@ const Agent* Config::agent_at(std::string_view address) const {
 
 Config load_config(const std::filesystem::path& file) {
   const Setting root = Setting::parse(read_file(file, kMaxSettingsFileSize), file.string());
-  root.allow_keys(
-      {"version", "hostname", "state_dir", "policy", "tls", "inbound", "outbound", "agents"});
+  root.allow_keys({"version", "hostname", "state_dir", "policy", "tls", "inbound", "outbound",
+                   "imap", "agents"});
   if (root["version"].text() != "1") root["version"].fail("this release reads version 1");
 
   const Site site{.folder = file.parent_path(),
@@ -81,7 +98,8 @@ Config load_config(const std::filesystem::path& file) {
                 .policy_file = existing_file(root["policy"], site),
                 .certificate = read_certificate(root["tls"], site),
                 .inbound = read_leg(policy::Direction::inbound, root["inbound"], site),
-                .outbound = read_leg(policy::Direction::outbound, root["outbound"], site)};
+                .outbound = read_leg(policy::Direction::outbound, root["outbound"], site),
+                .imap = read_imap(root["imap"], site)};
   for (const auto& [name, agent] : root["agents"].entries()) {
     config.agents.push_back(read_agent(name, agent, site, config));
   }

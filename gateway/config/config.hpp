@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "gateway/imap/settings.hpp"
+#include "gateway/mailbox/settings.hpp"
 #include "gateway/smtp/settings.hpp"
 
 namespace postern {
@@ -16,24 +18,29 @@ struct Agent {
   std::string name;
   std::vector<std::string> addresses;
   std::string password;
-  std::optional<smtp::NextHopSettings> next_hop;  // instead of inbound.next_hop
+  std::optional<smtp::NextHopSettings> next_hop;  // its own or the inbound leg's; else its mailbox
+  bool has_own_next_hop = false;
+  mailbox::Settings mailbox;
 };
 
 struct Leg {
   smtp::LegSettings server;
-  smtp::NextHopSettings next_hop;
+  std::optional<smtp::NextHopSettings> next_hop;
 };
 
 struct Config {
   std::string hostname;
   std::filesystem::path state_dir;
   std::filesystem::path policy_file;
-  std::optional<smtp::CertificateFiles> certificate;
+  std::optional<net::CertificateFiles> certificate;
   Leg inbound;
   Leg outbound;
+  imap::Settings imap;
   std::vector<Agent> agents;
 
   const Agent* agent_named(std::string_view name) const;
+  // By its name, an address of its own, or the user name of its upstream mailbox.
+  const Agent* agent_with_login(std::string_view user) const;
   const Agent* agent_at(std::string_view address) const;
   std::filesystem::path store_file() const { return state_dir / "postern.db"; }
 };

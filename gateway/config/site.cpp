@@ -17,7 +17,7 @@ std::filesystem::path existing_file(const policy::Setting& path, const Site& sit
 }
 
 std::string read_secret(const policy::Setting& path, const Site& site) {
-  constexpr std::size_t kMaxSecretSize = 4096;
+  constexpr std::size_t kMaxSecretSize = 16 << 10;
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   const std::string content = read_file(existing_file(path, site), kMaxSecretSize);
   std::string_view secret = content;

@@ -3,11 +3,19 @@
 #pragma once
 
 #include "gateway/flows/gateway.hpp"
+#include "gateway/store/letters.hpp"
 
 namespace postern {
 
 Outcome run_inbound(const Gateway& gateway, const store::Mail& mail, Mode mode);
 Outcome run_outbound(const Gateway& gateway, const store::Mail& mail, Mode mode);
+
+// The inbound flow, for a message of the upstream mailbox. `place` is stored whatever its fate.
+Outcome run_mirrored(const Gateway& gateway, const store::Mail& mail, const store::Letter& place);
+
+// The outbound rules, for a message that is only to be stored. If it passes, `letter` is shown.
+Outcome run_append(const Gateway& gateway, store::Mail mail, policy::Purpose purpose,
+                   store::Letter& letter);
 
 inline Outcome run_flow(const Gateway& gateway, const store::Mail& mail, Mode mode) {
   return (mail.direction == policy::Direction::inbound ? run_inbound : run_outbound)(gateway, mail,

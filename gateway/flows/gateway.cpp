@@ -43,7 +43,8 @@ policy::Facts Gateway::facts_of(const store::Mail& mail) const {
                       .now = now(),
                       .agent_addresses = agent_of(mail).addresses,
                       .envelope_sender = mail.envelope.sender,
-                      .envelope_recipients = mail.envelope.recipients};
+                      .envelope_recipients = mail.envelope.recipients,
+                      .scope = mail.scope};
   for (const Agent& agent : config.agents)
     std::ranges::copy(agent.addresses, std::back_inserter(facts.own_addresses));
   return facts;

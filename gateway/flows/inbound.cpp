@@ -3,8 +3,12 @@
 #include "gateway/flows/attachments.hpp"
 #include "gateway/flows/flows.hpp"
 #include "gateway/flows/records.hpp"
+#include "gateway/mailbox/filing.hpp"
+#include "gateway/mailbox/logins.hpp"
+#include "gateway/store/held.hpp"
 #include "gateway/store/threads.hpp"
 #include "mime/message/address.hpp"
+#include "policy/fields.hpp"
 #include "policy/inbound/rebuild.hpp"
 
 namespace postern {
@@ -12,70 +16,136 @@ namespace {
 
 using smtp::DeliveryStatus;
 
-// Mail is never bounced for what the agent's side thinks of it, and is sent again if in doubt.
-void relay(const Gateway& gateway, const store::Mail& mail, const Recorder& recorder,
-           Outcome& outcome) {
-  const smtp::Envelope envelope{mime::parse_address(mail.envelope.sender).value_or(""),
-                                mail.envelope.recipients};
-  const smtp::Delivery delivery =
-      gateway.relay(mail.direction, gateway.agent_of(mail)).deliver(envelope, *outcome.rebuilt);
-  if (delivery.status != DeliveryStatus::delivered) {
-    outcome.fate = delivery.status == DeliveryStatus::refused ? Fate::held : Fate::deferred;
-    outcome.trouble = fmt::format("the next hop did not take it: {} {}", delivery.reply.code,
-                                  delivery.reply.text);
+class Arrival {
+ public:
+  Arrival(const Gateway& gateway, const store::Mail& mail, Mode mode,
+          std::optional<store::Letter> place)
+      : gateway_(gateway),
+        mail_(mail),
+        mode_(mode),
+        place_(std::move(place)),
+        policy_(gateway.policy.current()),
+        recorder_(mail, *policy_),
+        outcome_{.verdict = policy::Verdict(policy_->actions),
+                 .author = mime::parse_address(mail.envelope.sender).value_or("")} {}
+
+  Outcome run() {
+    try {
+      judge(read_with_attachments(gateway_.reader, mail_.content, *policy_));
+    } catch (const mime::Unreadable& error) {
+      outcome_.verdict.report(policy::Rule::unreadable_message, error.what());
+      outcome_.fate = fate_of(outcome_.verdict, false, mode_);
+      gateway_.store.transact([&](store::Transaction& transaction) { record(transaction); });
+    }
+    if (mode_ == Mode::preview) return outcome_;
+    if (outcome_.fate == Fate::delivered)
+      is_mirrored() || !gateway_.agent_of(mail_).next_hop ? file() : relay();
+    recorder_.log(outcome_);
+    return outcome_;
   }
-  gateway.store.transact(
-      [&](store::Transaction& transaction) { recorder.relayed(transaction, outcome, delivery); });
-}
+
+ private:
+  bool is_mirrored() const { return mail_.client == store::kFromMailbox; }
+
+  void judge(const policy::Reading& reading) {
+    const mime::Headers& headers = reading.message.headers;
+    policy::Facts facts = gateway_.facts_of(mail_);
+    if (is_mirrored()) {
+      // RFC 5321 4.4: all that a mailbox keeps of the envelope.
+      const mime::Field* path = policy::find_field(headers, "Return-Path");
+      facts.envelope_sender = path == nullptr ? "unknown" : path->value;
+      std::erase_if(facts.envelope_sender, [](char c) { return mime::contains("<> ", c); });
+    }
+    policy::InboundJudgement judgement = policy::judge_inbound(reading, facts, *policy_);
+    correspondent_ = judgement.sender.correspondent;
+    outcome_.author = judgement.sender.address;
+    outcome_.subject = headers.subject;
+    outcome_.remarks = reading.message.remarks;
+    outcome_.score = judgement.score;
+
+    // One transaction, so that two senders cannot both take an ID. The right to reply is durable
+    // before the agent has the message.
+    policy::Placement placement;
+    gateway_.store.transact([&](store::Transaction& transaction) {
+      const auto known = store::entries_with_ids(transaction, mail_.agent,
+                                                 policy::ids_to_look_up(headers), correspondent_);
+      placement =
+          policy::place_in_thread(headers, judgement.sender, facts, known, judgement.verdict);
+      outcome_.verdict = judgement.verdict;
+      outcome_.fate = fate_of(outcome_.verdict, true, mode_);
+      record(transaction);
+      if (mode_ != Mode::preview && outcome_.fate == Fate::delivered)
+        store::add_entries(transaction, mail_.agent, facts.now, placement.entries);
+    });
+    outcome_.rebuilt = mime::write_message(
+        policy::rebuild_inbound(reading, judgement, placement, facts, policy_->inbound));
+  }
+
+  void record(store::Transaction& transaction) {
+    if (mode_ == Mode::preview) return;
+    recorder_.judged(transaction, outcome_);
+    if (place_ && outcome_.fate != Fate::delivered) store::save_letter(transaction, *place_);
+  }
+
+  // Mail is never bounced for what the agent's side thinks of it, and is sent again if in doubt.
+  void relay() {
+    const smtp::Envelope envelope{mime::parse_address(mail_.envelope.sender).value_or(""),
+                                  mail_.envelope.recipients};
+    const smtp::Delivery delivery = gateway_.relay(mail_.direction, gateway_.agent_of(mail_))
+                                        .deliver(envelope, *outcome_.rebuilt);
+    if (delivery.status != DeliveryStatus::delivered) {
+      outcome_.fate = delivery.status == DeliveryStatus::refused ? Fate::held : Fate::deferred;
+      outcome_.trouble = fmt::format("the next hop did not take it: {} {}", delivery.reply.code,
+                                     delivery.reply.text);
+    }
+    gateway_.store.transact([&](store::Transaction& transaction) {
+      recorder_.relayed(transaction, outcome_, delivery);
+    });
+  }
+
+  // Where the mirror has kept its place while it was held; else INBOX, unless it is already there.
+  std::vector<store::Letter> places(store::Transaction& transaction) const {
+    if (place_) return {*place_};
+    std::vector<store::Letter> letters = store::letters_with_id(transaction, mail_.id);
+    const bool is_there = std::ranges::any_of(letters, &store::Letter::shown);
+    std::erase_if(letters, [](const store::Letter& letter) {
+      return letter.uid != 0 || letter.source_folder == 0;
+    });
+    if (!letters.empty() || is_there) return letters;
+    return {{.folder = mailbox::prepare_folders(transaction, mail_.agent, now()).id,
+             .id = mail_.id,
+             .time = now()}};
+  }
+
+  void file() {
+    gateway_.store.transact([&](store::Transaction& transaction) {
+      for (store::Letter& letter : places(transaction)) {
+        letter.owner = mailbox::owner_number(gateway_.key, correspondent_);
+        mailbox::file_letter(transaction, letter, *outcome_.rebuilt);
+        recorder_.filed(transaction, letter);
+      }
+      store::remove_held(transaction, mail_.id);
+    });
+  }
+
+  const Gateway& gateway_;
+  const store::Mail& mail_;
+  Mode mode_;
+  std::optional<store::Letter> place_;
+  std::shared_ptr<const policy::Policy> policy_;
+  Recorder recorder_;
+  Outcome outcome_;
+  std::string correspondent_;
+};
 
 }  // namespace
 
 Outcome run_inbound(const Gateway& gateway, const store::Mail& mail, Mode mode) {
-  const auto policy = gateway.policy.current();
-  const policy::Facts facts = gateway.facts_of(mail);
-  const Recorder recorder(mail, *policy);
-  Outcome outcome{.verdict = policy::Verdict(policy->actions),
-                  .author = mime::parse_address(mail.envelope.sender).value_or("")};
+  return Arrival(gateway, mail, mode, std::nullopt).run();
+}
 
-  policy::Reading reading;
-  try {
-    reading = read_with_attachments(gateway.reader, mail.content, *policy);
-  } catch (const mime::Unreadable& error) {
-    outcome.verdict.report(policy::Rule::unreadable_message, error.what());
-    outcome.fate = fate_of(outcome.verdict, false, mode);
-    if (mode == Mode::preview) return outcome;
-    gateway.store.transact(
-        [&](store::Transaction& transaction) { recorder.judged(transaction, outcome); });
-    recorder.log(outcome);
-    return outcome;
-  }
-  const mime::Headers& headers = reading.message.headers;
-  policy::InboundJudgement judgement = policy::judge_inbound(reading, facts, *policy);
-  outcome.author = judgement.sender.address;
-  outcome.subject = headers.subject;
-  outcome.remarks = reading.message.remarks;
-  outcome.score = judgement.score;
-
-  // One transaction, so that two senders cannot both take an ID. The right to reply is durable
-  // before the agent has the message.
-  policy::Placement placement;
-  gateway.store.transact([&](store::Transaction& transaction) {
-    const auto known = store::entries_with_ids(
-        transaction, mail.agent, policy::ids_to_look_up(headers), judgement.sender.correspondent);
-    placement = policy::place_in_thread(headers, judgement.sender, facts, known, judgement.verdict);
-    outcome.verdict = judgement.verdict;
-    outcome.fate = fate_of(outcome.verdict, true, mode);
-    if (mode == Mode::preview) return;
-    recorder.judged(transaction, outcome);
-    if (outcome.fate == Fate::delivered)
-      store::add_entries(transaction, mail.agent, facts.now, placement.entries);
-  });
-  outcome.rebuilt = mime::write_message(
-      policy::rebuild_inbound(reading, judgement, placement, facts, policy->inbound));
-  if (mode == Mode::preview) return outcome;
-  if (outcome.fate == Fate::delivered) relay(gateway, mail, recorder, outcome);
-  recorder.log(outcome);
-  return outcome;
+Outcome run_mirrored(const Gateway& gateway, const store::Mail& mail, const store::Letter& place) {
+  return Arrival(gateway, mail, Mode::live, place).run();
 }
 
 }  // namespace postern

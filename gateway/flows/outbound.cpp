@@ -3,13 +3,13 @@
 #include <set>
 
 #include "gateway/flows/flows.hpp"
+#include "gateway/flows/judge_reply.hpp"
 #include "gateway/flows/records.hpp"
 #include "gateway/store/attempts.hpp"
 #include "gateway/store/threads.hpp"
 #include "gateway/system/log.hpp"
 #include "mime/text/strings.hpp"
 #include "policy/digest.hpp"
-#include "policy/outbound/judge.hpp"
 
 namespace postern {
 namespace {
@@ -24,16 +24,11 @@ class Reply {
         mail_(mail),
         mode_(mode),
         policy_(gateway.policy.current()),
-        recorder_(mail, *policy_),
-        outcome_{.verdict = policy::Verdict(policy_->actions),
-                 .author = gateway.agent_of(mail).addresses.front()} {}
+        recorder_(mail, *policy_) {}
 
   Outcome run() {
-    try {
-      judge(gateway_.reader.read_outbound(mail_.content));
-    } catch (const mime::Unreadable& error) {
-      outcome_.verdict.report(policy::Rule::unreadable_reply, error.what());
-    }
+    judged_ = judge_reply(gateway_, mail_, *policy_, policy::Purpose::send, outcome_);
+    fingerprint_ = fingerprint();
     outcome_.fate = fate_of(outcome_.verdict, outcome_.rebuilt.has_value(), mode_);
     if (mode_ == Mode::preview) return outcome_;
     gateway_.store.transact([&](store::Transaction& transaction) { record(transaction); });
@@ -43,35 +38,6 @@ class Reply {
   }
 
  private:
-  void judge(mime::OutboundMessage message) {
-    const policy::Facts facts = gateway_.facts_of(mail_);
-    const policy::ThreadQuery query =
-        policy::thread_query(message.headers, facts, policy_->outbound);
-    policy::ThreadCandidates candidates;
-    bool id_is_taken = false;
-    gateway_.store.transact([&](store::Transaction& transaction) {
-      candidates.by_id = store::entries_with_ids(transaction, mail_.agent, query.ids);
-      for (const std::string& correspondent : query.correspondents) {
-        const auto latest =
-            store::latest_from(transaction, mail_.agent, correspondent, query.subject_key);
-        if (latest) candidates.by_correspondent.push_back(*latest);
-      }
-      id_is_taken =
-          !store::entries_with_ids(transaction, mail_.agent, {message.headers.message_id}).empty();
-    });
-    outcome_.subject = policy_->content->masked(message.headers.subject);
-    outcome_.remarks = message.remarks;
-    for (mime::Removal& removal : outcome_.remarks.removals)
-      removal.text = policy_->content->masked(removal.text);
-
-    judged_ =
-        policy::judge_outbound(std::move(message), facts,
-                               policy::answered_message(query, candidates), id_is_taken, *policy_);
-    outcome_.verdict = judged_.verdict;
-    outcome_.rebuilt = mime::write_message(judged_.draft);
-    fingerprint_ = fingerprint();
-  }
-
   // A client that tries again may write a new date, ID or boundary, so those are left out.
   std::string fingerprint() const {
     const mime::Draft& draft = judged_.draft;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "gateway/store/audit.hpp"
+#include "gateway/store/folders.hpp"
 #include "gateway/store/held.hpp"
 #include "gateway/system/log.hpp"
 #include "mime/text/charset.hpp"
@@ -100,13 +101,21 @@ void Recorder::relayed(store::Transaction& transaction, const Outcome& outcome,
   if (outcome.fate == Fate::delivered) store::remove_held(transaction, mail_.id);
 }
 
-void Recorder::log(const Outcome& outcome) const {
+void Recorder::filed(store::Transaction& transaction, const store::Letter& letter) const {
+  event(transaction, "delivery",
+        {{"status", "delivered"},
+         {"answer", fmt::format("UID {} in {}", letter.uid,
+                                store::folder_with_id(transaction, letter.folder).name)}});
+}
+
+void Recorder::log(const Outcome& outcome, std::string_view if_passed) const {
   std::set<std::string_view> rules;
   for (const policy::Finding& finding : outcome.verdict.findings())
     rules.insert(info(finding.rule).name);
-  std::string line = fmt::format("{} {} {} agent={} rules={}", name_of(mail_.direction), mail_.id,
-                                 name_of(outcome.fate), mail_.agent,
-                                 rules.empty() ? "none" : fmt::to_string(fmt::join(rules, ",")));
+  std::string line =
+      fmt::format("{} {} {} agent={} rules={}", name_of(mail_.direction), mail_.id,
+                  outcome.fate == Fate::delivered ? if_passed : name_of(outcome.fate), mail_.agent,
+                  rules.empty() ? "none" : fmt::to_string(fmt::join(rules, ",")));
   if (!outcome.trouble.empty())
     line += " (" + policy_.content->masked(mime::to_utf8(outcome.trouble, "")) + ")";
   (rules.contains("canary") ? log_warning : log_info)(line);

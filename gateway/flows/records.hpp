@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gateway/flows/gateway.hpp"
+#include "gateway/store/letters.hpp"
 
 namespace postern {
 
@@ -16,12 +17,14 @@ class Recorder {
   void relayed(store::Transaction& transaction, const Outcome& outcome,
                const smtp::Delivery& delivery) const;
 
+  void filed(store::Transaction& transaction, const store::Letter& letter) const;
+
   void event(store::Transaction& transaction, std::string_view name,
              const std::vector<mime::Field>& details) const;
 
   void hold(store::Transaction& transaction, const Outcome& outcome) const;
 
-  void log(const Outcome& outcome) const;
+  void log(const Outcome& outcome, std::string_view if_passed = "delivered") const;
 
  private:
   void append(store::Transaction& transaction, std::string_view name, std::string detail) const;

@@ -1,14 +1,13 @@
 #include "gateway/flows/services.hpp"
 
 #include <fmt/format.h>
-#include <openssl/crypto.h>
 
 #include <map>
 #include <utility>
 
 #include "gateway/flows/flows.hpp"
+#include "gateway/mailbox/logins.hpp"
 #include "mime/message/address.hpp"
-#include "policy/digest.hpp"
 
 namespace postern {
 
@@ -44,22 +43,22 @@ smtp::Reply InboundService::submit(smtp::Submission submission) {
 }
 
 bool OutboundService::accepts_login(std::string_view user, std::string_view password) const {
-  const Agent* agent = gateway_.config.agent_named(user);
-  // Digests, so that the time taken says nothing of the password's length.
-  const std::string given = policy::sha256(password);
-  const std::string right = policy::sha256(agent == nullptr ? "" : agent->password);
-  return CRYPTO_memcmp(given.data(), right.data(), right.size()) == 0 && agent != nullptr;
+  return mailbox::log_in(gateway_.config, gateway_.key, {std::string(user), std::string(password)},
+                         now())
+      .has_value();
 }
 
 smtp::Reply OutboundService::submit(smtp::Submission submission) {
+  const mailbox::Login login = mailbox::login_named(gateway_.config, submission.login).value();
+  if (login.has_expired(now())) return {530, "5.7.0", "Not sent: the scoped login has expired"};
   for (const std::string& recipient : submission.envelope.recipients) {
     if (!mime::parse_address(recipient))
       return {553, "5.1.3", "Not sent: a recipient is not a mail address"};
   }
-  store::Mail mail =
-      gateway_.new_mail(Direction::outbound, *gateway_.config.agent_named(submission.login),
-                        std::move(submission.envelope), std::move(submission.data));
+  store::Mail mail = gateway_.new_mail(Direction::outbound, *login.agent,
+                                       std::move(submission.envelope), std::move(submission.data));
   mail.client = submission.client;
+  mail.scope = login.scope;
   const Outcome outcome = run_outbound(gateway_, mail, Mode::live);
   switch (outcome.fate) {
     case Fate::delivered:

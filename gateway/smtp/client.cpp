@@ -6,6 +6,7 @@
 #include <boost/asio/detached.hpp>
 #include <boost/asio/use_future.hpp>
 #include <mutex>
+#include <semaphore>
 
 #include "gateway/net/stream.hpp"
 #include "gateway/net/tls.hpp"
@@ -42,15 +43,16 @@ struct Pool {
 
 // Until the session is done. Every failure ends up in the session.
 asio::awaitable<void> drive(const Pool& pool, Connection& connection) {
-  const NextHopSettings& settings = pool.settings;
-  const std::string& name = settings.tls_name.empty() ? settings.address.host : settings.tls_name;
+  const net::Peer& settings = pool.settings.peer;
+  const std::string& name = settings.tls_name;
   net::Stream& stream = *connection.stream;
   ClientSession& session = connection.session;
   Clock::time_point deadline = Clock::now() + settings.timeout;
   try {
     if (!std::exchange(connection.open, true)) {
       co_await stream.connect(settings.address.host, settings.address.port, deadline);
-      if (settings.tls == TlsMode::implicit) co_await stream.start_tls(pool.tls, name, deadline);
+      if (settings.tls == net::TlsMode::implicit)
+        co_await stream.start_tls(pool.tls, name, deadline);
     }
     std::array<char, 4096> buffer{};
     for (Step step = session.advance(); step != Step::done; step = session.advance()) {
@@ -106,11 +108,14 @@ asio::awaitable<void> sweep(std::shared_ptr<Pool> pool) {
 
 class PooledNextHop final : public NextHop {
  public:
-  PooledNextHop(const NextHopSettings& settings, net::IoThreads& threads) : threads_(threads) {
+  PooledNextHop(const NextHopSettings& settings, oauth::Tokens& tokens, net::IoThreads& threads)
+      : tokens_(tokens),
+        threads_(threads),
+        free_(static_cast<std::ptrdiff_t>(settings.connections)) {
     pool_->settings = settings;
-    if (settings.tls != TlsMode::none)
-      pool_->tls =
-          std::make_shared<asio::ssl::context>(net::client_context(settings.ca_file).release());
+    if (settings.peer.tls != net::TlsMode::none)
+      pool_->tls = std::make_shared<asio::ssl::context>(
+          net::client_context(settings.peer.ca_file).release());
   }
 
   // A socket must not outlive its event loop, as one in a coroutine of another loop could.
@@ -120,6 +125,10 @@ class PooledNextHop final : public NextHop {
   }
 
   Delivery deliver(const Envelope& envelope, std::string_view message) override {
+    if (!free_.try_acquire_for(pool_->settings.peer.timeout))
+      return {DeliveryStatus::deferred, {451, "4.4.5", "all its connections are busy"}};
+    const auto release = [](std::counting_semaphore<>* places) { places->release(); };
+    const std::unique_ptr<std::counting_semaphore<>, decltype(release)> place(&free_);
     Shared connection = take_idle();
     if (connection) wait_for(*connection, transfer(*pool_, *connection, envelope, message));
     if (!connection || !connection->session.got_under_way()) {
@@ -127,6 +136,7 @@ class PooledNextHop final : public NextHop {
       connection = fresh();
       wait_for(*connection, transfer(*pool_, *connection, envelope, message));
     }
+    if (connection->session.login_was_refused()) tokens_.forget(pool_->settings.peer);
     Delivery delivery = connection->session.delivery();
     put_back(connection);
     return delivery;
@@ -145,10 +155,20 @@ class PooledNextHop final : public NextHop {
     asio::co_spawn(connection.stream->executor(), std::move(work), asio::use_future).get();
   }
 
+  // Without a token, it has already failed.
   Shared fresh() {
-    return std::make_shared<Connection>(
+    std::string secret;
+    std::string trouble;
+    try {
+      secret = tokens_.secret_for(pool_->settings.peer);
+    } catch (const std::runtime_error& error) {
+      trouble = error.what();
+    }
+    auto connection = std::make_shared<Connection>(
         Connection{std::make_shared<net::Stream>(net::tcp::socket(threads_.next())),
-                   ClientSession(pool_->settings)});
+                   ClientSession(pool_->settings, secret), !trouble.empty()});
+    if (!trouble.empty()) connection->session.connection_failed(trouble);
+    return connection;
   }
 
   Shared take_idle() {
@@ -169,14 +189,17 @@ class PooledNextHop final : public NextHop {
       asio::co_spawn(connection->stream->executor(), sweep(pool_), asio::detached);
   }
 
+  oauth::Tokens& tokens_;
   net::IoThreads& threads_;
+  std::counting_semaphore<> free_;
   std::shared_ptr<Pool> pool_ = std::make_shared<Pool>();
 };
 
 }  // namespace
 
-std::unique_ptr<NextHop> make_next_hop(const NextHopSettings& settings, net::IoThreads& threads) {
-  return std::make_unique<PooledNextHop>(settings, threads);
+std::unique_ptr<NextHop> make_next_hop(const NextHopSettings& settings, oauth::Tokens& tokens,
+                                       net::IoThreads& threads) {
+  return std::make_unique<PooledNextHop>(settings, tokens, threads);
 }
 
 }  // namespace postern::smtp

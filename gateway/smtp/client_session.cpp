@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "gateway/oauth/sasl.hpp"
 #include "gateway/smtp/data.hpp"
 #include "mime/text/codec.hpp"
 #include "mime/text/strings.hpp"
@@ -99,15 +100,15 @@ Step ClientSession::on_reply(const Reply& reply) {
   } else if (state_ == State::tls && reply.code == 220 && input_.empty()) {
     started_tls_ = true;
     return Step::start_tls;
-  } else if (state_ == State::login_name && reply.code == 334) {
-    say(mime::encode_base64(settings_.user), State::login_password);
-  } else if (state_ == State::login_password && reply.code == 334) {
-    say(mime::encode_base64(settings_.password), State::auth);
+  } else if (state_ == State::auth && reply.code == 334 && !sasl_answers_.empty()) {
+    say(sasl_answers_.back(), State::auth);
+    sasl_answers_.pop_back();
   } else if (state_ == State::auth && reply.code == 235) {
     state_ = State::ready;
   } else if (state_ == State::greeting || state_ == State::tls) {
     defer(state_ == State::tls ? "STARTTLS failed" : "it takes no mail", reply);
   } else {
+    login_refused_ = true;
     defer("it refused the login", {reply.code});  // its text might repeat the password
   }
   return Step::read;
@@ -125,7 +126,7 @@ void ClientSession::on_hello(const Reply& reply) {
     for (const std::string_view word : words)
       extensions_.insert(words[0] == "auth" ? fmt::format("auth {}", word) : std::string(words[0]));
   }
-  if (settings_.tls != TlsMode::starttls || started_tls_) return log_in();
+  if (settings_.peer.tls != net::TlsMode::starttls || started_tls_) return log_in();
   if (extensions_.contains("starttls")) return say("STARTTLS", State::tls);
   fail(DeliveryStatus::deferred,
        {451, "4.7.4", "it does not offer STARTTLS; set tls: none if that is safe"});
@@ -133,15 +134,24 @@ void ClientSession::on_hello(const Reply& reply) {
 
 // RFC 4954 4
 void ClientSession::log_in() {
-  if (settings_.user.empty()) {
+  const net::Peer& peer = settings_.peer;
+  const oauth::Sasl sasl = oauth::sasl_for(peer, secret_);
+  const std::string command = "AUTH " + sasl.mechanism;
+  constexpr std::size_t kLongestCommand = 500;  // a token may be too long for one
+  if (peer.user.empty()) {
     state_ = State::ready;
-  } else if (extensions_.contains("auth plain")) {
-    say("AUTH PLAIN " + mime::encode_base64('\0' + settings_.user + '\0' + settings_.password),
-        State::auth);
-  } else if (extensions_.contains("auth login")) {
-    say("AUTH LOGIN", State::login_name);
+  } else if (extensions_.contains(mime::to_lower(command))) {
+    const bool fits = command.size() + sasl.response.size() < kLongestCommand;
+    sasl_answers_ = {sasl.farewell};
+    if (!fits) sasl_answers_.push_back(sasl.response);
+    say(fits ? command + ' ' + sasl.response : command, State::auth);
+  } else if (!peer.oauth && extensions_.contains("auth login")) {
+    sasl_answers_ = {mime::encode_base64(secret_), mime::encode_base64(peer.user)};
+    say("AUTH LOGIN", State::auth);
   } else {
-    fail(DeliveryStatus::deferred, {451, "4.7.4", "it offers neither AUTH PLAIN nor AUTH LOGIN"});
+    fail(DeliveryStatus::deferred, {451, "4.7.4",
+                                    peer.oauth ? "it does not offer " + command
+                                               : "it offers neither AUTH PLAIN nor AUTH LOGIN"});
   }
 }
 

@@ -19,7 +19,9 @@ class ClientSession {
     done,       // it is ready for a message, or has an outcome
   };
 
-  explicit ClientSession(const NextHopSettings& settings) : settings_(settings) {}
+  // `secret` is the password or the access token.
+  ClientSession(const NextHopSettings& settings, std::string secret)
+      : settings_(settings), secret_(std::move(secret)) {}
 
   // Only while it is ready. Both must live until it is done.
   void send(const Envelope& envelope, std::string_view message);
@@ -31,6 +33,7 @@ class ClientSession {
   void connection_failed(std::string_view cause);
 
   bool is_ready() const { return state_ == State::ready; }
+  bool login_was_refused() const { return login_refused_; }
   const Delivery& delivery() const { return delivery_; }
 
   // False if the next hop took not even the sender, as when it has closed an idle connection.
@@ -44,8 +47,6 @@ class ClientSession {
     hello,
     old_hello,
     tls,
-    login_name,
-    login_password,
     auth,
     ready,
     envelope,
@@ -65,6 +66,9 @@ class ClientSession {
   void defer(std::string_view trouble, const Reply& reply);
 
   const NextHopSettings& settings_;
+  std::string secret_;
+  std::vector<std::string> sasl_answers_;  // to the challenges to come, the next one last
+  bool login_refused_ = false;
   State state_ = State::greeting;
   bool started_tls_ = false;
   std::set<std::string> extensions_;  // in lower case; "auth plain" for a mechanism

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "gateway/smtp/types.hpp"
@@ -26,6 +27,13 @@ class Relay {
   // Blocks until the outcome is known, so it is not for an I/O thread. If the next hop refuses one
   // recipient, the message goes to none.
   virtual Delivery deliver(const Envelope& envelope, std::string_view message) = 0;
+};
+
+// A relay with its pool of connections.
+class NextHop : public Relay {
+ public:
+  // Connects, starts TLS and logs in, but sends no mail. Returns what went wrong, if anything.
+  virtual std::optional<std::string> probe() = 0;
 };
 
 }  // namespace postern::smtp

@@ -56,13 +56,13 @@ Reply too_large(std::size_t limit) {
 
 }  // namespace
 
-ServerSession::ServerSession(const LegSettings& leg, TlsMode tls, const Service& service,
+ServerSession::ServerSession(const LegSettings& leg, net::TlsMode tls, const Service& service,
                              std::string client)
     : leg_(leg),
       service_(service),
       client_(std::move(client)),
-      offers_tls_(tls == TlsMode::starttls),
-      encrypted_(tls == TlsMode::implicit),
+      offers_tls_(tls == net::TlsMode::starttls),
+      encrypted_(tls == net::TlsMode::implicit),
       closing_(!net::is_loopback(client_) && !net::is_in(client_, leg.networks)) {
   if (closing_) {
     reply({554, "5.7.1", fmt::format("{} is not in {}.networks", client_, leg.name)});

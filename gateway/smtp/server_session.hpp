@@ -22,7 +22,8 @@ class ServerSession {
     close,
   };
 
-  ServerSession(const LegSettings& leg, TlsMode tls, const Service& service, std::string client);
+  ServerSession(const LegSettings& leg, net::TlsMode tls, const Service& service,
+                std::string client);
 
   Step advance();
   std::string take_output() { return std::exchange(output_, {}); }

@@ -2,10 +2,10 @@
 
 #include <chrono>
 #include <cstddef>
-#include <filesystem>
 #include <string>
 #include <vector>
 
+#include "gateway/net/settings.hpp"
 #include "gateway/smtp/types.hpp"
 
 namespace postern::smtp {
@@ -20,35 +20,20 @@ struct Limits {
   std::chrono::seconds data_timeout{600};     // for a whole message
 };
 
-struct Listener {
-  HostPort address;
-  TlsMode tls = TlsMode::none;  // `starttls` offers it; `none` does not
-};
-
 // One side of the gateway: inbound or outbound.
 struct LegSettings {
   std::string name;      // for the log
   std::string hostname;  // in the greeting
-  std::vector<Listener> listeners;
+  std::vector<net::Listener> listeners;
   std::vector<std::string> networks;  // CIDR ranges that may connect, beside loopback
   Limits limits;
 };
 
-struct CertificateFiles {
-  std::filesystem::path chain;
-  std::filesystem::path key;
-};
-
 struct NextHopSettings {
-  HostPort address;
-  TlsMode tls = TlsMode::starttls;  // required and verified, unless `none`
+  net::Peer peer;
   bool lmtp = false;
-  std::string tls_name;           // the name on its certificate, if that is not the host
-  std::filesystem::path ca_file;  // trusted instead of the system's authorities
-  std::string user;               // logs in if set
-  std::string password;
-  std::string hostname;               // ours, for EHLO
-  std::chrono::seconds timeout{120};  // for each step
+  std::string hostname;            // ours, for EHLO
+  std::size_t connections = 1000;  // at once; further messages wait
 };
 
 }  // namespace postern::smtp

@@ -21,11 +21,4 @@ std::string to_wire(const Reply& reply) {
   return wire;
 }
 
-std::string to_string(const HostPort& address) {
-  if (address.host.find(':') == std::string::npos) {
-    return fmt::format("{}:{}", address.host, address.port);
-  }
-  return fmt::format("[{}]:{}", address.host, address.port);
-}
-
 }  // namespace postern::smtp

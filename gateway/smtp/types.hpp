@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -20,14 +19,5 @@ struct Envelope {
   std::string sender;
   std::vector<std::string> recipients;
 };
-
-enum class TlsMode { none, starttls, implicit };
-
-struct HostPort {
-  std::string host;  // a name or an IP address, without brackets
-  std::uint16_t port = 0;
-};
-
-std::string to_string(const HostPort& address);
 
 }  // namespace postern::smtp

@@ -9,6 +9,9 @@
 
 namespace postern::store {
 
+// The client of a message that came from the upstream mailbox, and so has no envelope.
+inline constexpr std::string_view kFromMailbox = "mailbox";
+
 struct Mail {
   std::string id;  // the same for the same message, envelope and agent
   std::int64_t time = 0;
@@ -17,6 +20,7 @@ struct Mail {
   std::string client;
   smtp::Envelope envelope;
   std::string content;
+  std::string scope;  // of the login that sent it; not stored
 };
 
 policy::Direction direction_named(std::string_view name);

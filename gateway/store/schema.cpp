@@ -4,7 +4,6 @@
 
 #include <array>
 
-#include "gateway/system/random.hpp"
 #include "mime/text/strings.hpp"
 
 namespace postern::store {
@@ -71,7 +70,43 @@ CREATE TABLE audit (
   policy_version TEXT NOT NULL,
   policy_hash TEXT NOT NULL,
   detail TEXT NOT NULL);
-CREATE INDEX audit_by_id ON audit (id)
+CREATE INDEX audit_by_id ON audit (id);
+
+CREATE TABLE folders (
+  id BIGINT PRIMARY KEY,
+  agent TEXT NOT NULL,
+  name TEXT NOT NULL,
+  role TEXT NOT NULL,
+  subscribed INTEGER NOT NULL,
+  source_name TEXT NOT NULL,
+  source_validity TEXT NOT NULL,
+  next_uid BIGINT NOT NULL,
+  first_recent BIGINT NOT NULL,
+  change BIGINT NOT NULL);
+CREATE UNIQUE INDEX folders_by_name ON folders (agent, name) WHERE name <> '';
+
+CREATE TABLE letters (
+  position INTEGER PRIMARY KEY,
+  folder BIGINT NOT NULL,
+  uid BIGINT NOT NULL,
+  change BIGINT NOT NULL,
+  shown INTEGER NOT NULL,
+  id TEXT NOT NULL,
+  flags TEXT NOT NULL,
+  time BIGINT NOT NULL,
+  size BIGINT NOT NULL,
+  owner BIGINT NOT NULL,
+  source_folder BIGINT NOT NULL,
+  source_uid BIGINT NOT NULL,
+  source_flags TEXT NOT NULL,
+  task TEXT NOT NULL,
+  due BIGINT NOT NULL,
+  envelope TEXT NOT NULL);
+CREATE INDEX letters_by_uid ON letters (folder, uid);
+CREATE INDEX letters_by_change ON letters (folder, change);
+CREATE INDEX letters_by_id ON letters (id);
+CREATE INDEX letters_by_source ON letters (source_folder, source_uid);
+CREATE INDEX letters_by_due ON letters (due) WHERE due > 0
 )sql",
 });
 
@@ -92,13 +127,6 @@ void migrate(Transaction& transaction) {
     }
     transaction.run("INSERT INTO migrations VALUES ($1)", {++applied});
   }
-}
-
-std::string secret_key(Transaction& transaction) {
-  constexpr std::size_t kKeyBytes = 32;
-  transaction.run("INSERT INTO secrets VALUES ('key', $1) ON CONFLICT DO NOTHING",
-                  {random_hex(kKeyBytes)});
-  return transaction.run("SELECT value FROM secrets WHERE name = 'key'", {}).at(0).text(0);
 }
 
 }  // namespace postern::store

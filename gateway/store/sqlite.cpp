@@ -19,6 +19,9 @@ namespace {
 // How long to wait for another process, such as `postern held release`.
 constexpr int kBusyMilliseconds = 20'000;
 
+constexpr std::size_t kMaxIdleReaders = 16;
+constexpr const char* kInMemory = ":memory:";
+
 struct Closer {
   void operator()(sqlite3* database) const { sqlite3_close_v2(database); }
   void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
@@ -116,7 +119,29 @@ class Connection final : public Transaction {
 
 class SqliteStore final : public Store {
  public:
-  explicit SqliteStore(const std::string& file) : connection_(file) { transact(migrate); }
+  explicit SqliteStore(const std::string& file) : file_(file), connection_(file) {
+    transact(migrate);
+  }
+
+  void read(const std::function<void(Transaction&)>& work) override {
+    if (file_ == kInMemory) return transact(work);  // it has only the one connection
+    std::unique_lock lock(mutex_);
+    std::unique_ptr<Connection> reader;
+    if (!readers_.empty()) {
+      reader = std::move(readers_.back());
+      readers_.pop_back();
+    }
+    lock.unlock();
+    if (!reader) {
+      reader = std::make_unique<Connection>(file_);
+      reader->run("PRAGMA query_only = ON", {});
+    }
+    reader->run("BEGIN", {});
+    work(*reader);
+    reader->run("COMMIT", {});
+    lock.lock();
+    if (readers_.size() < kMaxIdleReaders) readers_.push_back(std::move(reader));
+  }
 
   // Whoever finds the connection free commits for all who wait.
   void transact(const std::function<void(Transaction&)>& work) override {
@@ -168,7 +193,9 @@ class SqliteStore final : public Store {
     connection_.run("RELEASE job", {});
   }
 
+  std::string file_;
   Connection connection_;
+  std::vector<std::unique_ptr<Connection>> readers_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<Job*> waiting_;
@@ -186,7 +213,7 @@ std::unique_ptr<Store> open_sqlite(const std::filesystem::path& file) {
 }
 
 std::unique_ptr<Store> open_scratch() {
-  return std::make_unique<SqliteStore>(":memory:");
+  return std::make_unique<SqliteStore>(kInMemory);
 }
 
 }  // namespace postern::store

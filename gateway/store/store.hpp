@@ -48,7 +48,17 @@ class Store {
   // are durable. Throws what `work` throws, or std::runtime_error if the database fails.
   virtual void transact(const std::function<void(Transaction&)>& work) = 0;
 
-  // For work that has a result.
+  // Runs `work`, which changes nothing, on one state of the store and beside other work.
+  virtual void read(const std::function<void(Transaction&)>& work) = 0;
+
+  template <typename Work>
+  auto look(const Work& work) {
+    std::invoke_result_t<const Work&, Transaction&> result{};
+    read([&](Transaction& transaction) { result = work(transaction); });
+    return result;
+  }
+
+  // transact(), for work that has a result.
   template <typename Work>
   auto ask(const Work& work) {
     std::invoke_result_t<const Work&, Transaction&> result{};

@@ -114,7 +114,10 @@ Part PartParser::parse(std::string_view raw, int depth, const Part* parent) {
     throw Unreadable(fmt::format("its parts are nested more than {} deep", kMaxMimeDepth));
   }
   if (++parts_ > kMaxParts) throw Unreadable(fmt::format("it has more than {} parts", kMaxParts));
-  Part part{.fields = take_fields(raw), .body = raw};
+  const std::string_view whole = raw;
+  Part part{.fields = take_fields(raw),
+            .header = whole.substr(0, whole.size() - raw.size()),
+            .body = raw};
   part.type = parse_parameterised(part.field("Content-Type"));
   part.disposition = parse_parameterised(part.field("Content-Disposition"));
   // RFC 2045 5.2 and RFC 2046 5.1.5

@@ -20,6 +20,7 @@ struct Part {
   std::vector<Field> fields;  // unfolded, but not decoded
   Parameterised type;
   Parameterised disposition;
+  std::string_view header;  // as written, with the empty line
   std::string_view body;
   std::vector<Part> children;
   std::string_view preamble;

@@ -52,4 +52,11 @@ std::string to_utf8(std::string_view bytes, std::string_view charset) {
       .toUTF8String(text);
 }
 
+std::string to_modified_utf7(std::string_view text) {
+  const icu::UnicodeString name = icu::UnicodeString::fromUTF8(text);
+  std::string bytes(5 * text.size(), '\0');
+  bytes.resize(name.extract(0, name.length(), bytes.data(), bytes.size(), "IMAP-mailbox-name"));
+  return bytes;
+}
+
 }  // namespace postern::mime

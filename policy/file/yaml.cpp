@@ -224,13 +224,14 @@ std::size_t Setting::size_or(std::size_t fallback, std::size_t most) const {
   return *size;
 }
 
-std::chrono::seconds Setting::duration_or(std::chrono::seconds fallback) const {
+std::chrono::seconds Setting::duration_or(std::chrono::seconds fallback,
+                                          std::size_t most_days) const {
   if (!*this) return fallback;
   constexpr std::size_t kDay = 86'400;
-  constexpr Unit kUnits[] = {{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+  constexpr Unit kUnits[] = {{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", kDay}};
   const auto seconds = quantity(text(), kUnits);
-  if (!seconds || *seconds == 0 || *seconds > kDay) {
-    fail("expected a time such as 30s or 5m, from 1s to 24h");
+  if (!seconds || *seconds == 0 || *seconds > most_days * kDay) {
+    fail(fmt::format("expected a time such as 30s, 5m, 2h or 1d, from 1s to {}d", most_days));
   }
   return std::chrono::seconds(*seconds);
 }

@@ -41,7 +41,7 @@ class Setting {
   bool flag_or(bool fallback) const;
   std::size_t number_or(std::size_t fallback, std::size_t least, std::size_t most) const;
   std::size_t size_or(std::size_t fallback, std::size_t most) const;
-  std::chrono::seconds duration_or(std::chrono::seconds fallback) const;
+  std::chrono::seconds duration_or(std::chrono::seconds fallback, std::size_t most_days = 1) const;
 
   // The position of the value among `words`.
   std::size_t one_of(const std::vector<std::string_view>& words) const;

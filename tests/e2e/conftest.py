@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+from dovecot import Dovecot
 from stage import AGENT, Stage, compose
 
 ROOT = Path(__file__).parents[2]
@@ -59,3 +60,10 @@ def shared(tmp_path_factory):
     stage = TestStage(PROGRAM, tmp_path_factory.mktemp("shared"), POLICY)
     yield stage.start()
     stage.close()
+
+
+@pytest.fixture(scope="session")
+def dovecot():
+    server = Dovecot()
+    yield server
+    server.close()

@@ -2,7 +2,6 @@
 
 import os
 import smtplib
-import socket
 import socketserver
 import struct
 import subprocess
@@ -12,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT
+from dovecot import accepts
 from stage import AGENT, BORDER, compose, free_ports, reply_to, wait_until
 
 SERVICES = """\
@@ -52,11 +52,6 @@ class Milter(socketserver.StreamRequestHandler):
 
 def as_root(*command):
     subprocess.run(([] if os.geteuid() == 0 else ["sudo"]) + list(command), check=True)
-
-
-def accepts(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@
 #include <fstream>
 
 #include "gateway/net/addresses.hpp"
+#include "gateway/net/intake.hpp"
 #include "gateway/smtp/client_session.hpp"
-#include "gateway/smtp/intake.hpp"
 #include "gateway/smtp/server_session.hpp"
 #include "mime/text/strings.hpp"
 
@@ -16,6 +16,7 @@ namespace postern::smtp {
 namespace {
 
 using mime::is_one_of;
+using net::Intake;
 
 struct Dialog {
   std::string settings;
@@ -79,9 +80,9 @@ void play_server(const Dialog& dialog, std::size_t piece) {
                         .limits = {.message_size = 40, .recipients = 2}};
   Recording service(is_one_of("logins", dialog.settings));
   const char* client = is_one_of("remote", dialog.settings) ? "192.0.2.1" : "::1";
-  ServerSession session(leg,
-                        is_one_of("starttls", dialog.settings) ? TlsMode::starttls : TlsMode::none,
-                        service, is_one_of("stranger", dialog.settings) ? "192.0.2.200" : client);
+  ServerSession session(
+      leg, is_one_of("starttls", dialog.settings) ? net::TlsMode::starttls : net::TlsMode::none,
+      service, is_one_of("stranger", dialog.settings) ? "192.0.2.200" : client);
   std::string output;
   Step step = Step::read;
   const auto run = [&] {
@@ -112,13 +113,13 @@ TEST(ServerSession, FollowsTheDialogs) {
 // The connection fails instead of the server's line number `failing`. Returns the status.
 std::string play_client(const Dialog& dialog, std::size_t failing, std::string& written) {
   const NextHopSettings settings{
-      .tls = is_one_of("starttls", dialog.settings) ? TlsMode::starttls : TlsMode::none,
+      .peer = {.tls = is_one_of("starttls", dialog.settings) ? net::TlsMode::starttls
+                                                             : net::TlsMode::none,
+               .user = is_one_of("login", dialog.settings) ? "a" : ""},
       .lmtp = is_one_of("lmtp", dialog.settings),
-      .user = is_one_of("login", dialog.settings) ? "a" : "",
-      .password = "b",
       .hostname = "gw"};
   const Envelope envelope{is_one_of("utf8", dialog.settings) ? "ë@x" : "s@x", {"r@x", "t@x"}};
-  ClientSession session(settings);
+  ClientSession session(settings, "b");
   auto turn = dialog.turns.begin();
   for (bool sent = false;;) {
     const ClientSession::Step step = session.advance();

@@ -4,7 +4,7 @@
 #include <list>
 #include <mutex>
 
-namespace postern::smtp {
+namespace postern::net {
 
 // Bounds the bytes of the messages that are being received or judged.
 class Intake {
@@ -47,4 +47,4 @@ class Intake {
   std::list<std::size_t> sizes_;
 };
 
-}  // namespace postern::smtp
+}  // namespace postern::net

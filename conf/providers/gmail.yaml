@@ -1,0 +1,38 @@
+# Postern between an agent and its mailbox at Gmail. Relative paths start at this file.
+# Every key is in docs/configuration.md. A change here needs a restart.
+version: 1
+hostname: gateway.shop.example
+state_dir: state
+policy: policy.yaml
+
+tls:
+  certificate: certs/gateway.crt
+  key: certs/gateway.key
+
+# The agent reads here.
+imap:
+  listen: "127.0.0.1:1143"
+  listen_tls: "127.0.0.1:1993"
+
+# The agent sends here, and must have no other way to send.
+outbound:
+  listen: "127.0.0.1:1587"
+  listen_tls: "127.0.0.1:1465"
+  next_hop:
+    address: "smtp.gmail.com:465"
+    tls: implicit
+    user: "support@shop.example"
+    password_file: mailbox.pass   # an app password; docs/imap.md shows OAuth
+
+agents:
+  agent:                          # it may log in with this name or with its address
+    addresses: ["support@shop.example"]
+    password_file: agent.pass
+    folders: [INBOX]              # what it may see; * and % are wildcards
+    delete: hide                  # or trash, or expunge
+    mailbox:
+      address: "imap.gmail.com:993"
+      tls: implicit
+      user: "support@shop.example"
+      password_file: mailbox.pass
+      since: 30d                  # or all

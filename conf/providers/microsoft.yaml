@@ -1,0 +1,43 @@
+# Postern between an agent and its mailbox at Microsoft 365. Relative paths start at this file.
+# Every key is in docs/configuration.md. A change here needs a restart.
+version: 1
+hostname: gateway.shop.example
+state_dir: state
+policy: policy.yaml
+
+tls:
+  certificate: certs/gateway.crt
+  key: certs/gateway.key
+
+# The agent reads here.
+imap:
+  listen: "127.0.0.1:1143"
+  listen_tls: "127.0.0.1:1993"
+
+# The agent sends here, and must have no other way to send.
+outbound:
+  listen: "127.0.0.1:1587"
+  listen_tls: "127.0.0.1:1465"
+  next_hop:
+    address: "smtp.office365.com:587"
+    tls: starttls
+    connections: 3                # as many as Microsoft allows
+    user: "support@shop.example"
+    oauth: &application
+      token_url: "https://login.microsoftonline.com/TENANT-ID/oauth2/v2.0/token"
+      client_id: "APPLICATION-ID"
+      client_secret_file: client.secret
+      scope: "https://outlook.office365.com/.default"
+
+agents:
+  agent:                          # it may log in with this name or with its address
+    addresses: ["support@shop.example"]
+    password_file: agent.pass
+    folders: [INBOX]              # what it may see; * and % are wildcards
+    delete: hide                  # or trash, or expunge
+    mailbox:
+      address: "outlook.office365.com:993"
+      tls: implicit
+      user: "support@shop.example"
+      oauth: *application
+      since: 30d                  # or all

@@ -1,0 +1,111 @@
+#include "gateway/config/net_settings.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "gateway/net/addresses.hpp"
+#include "gateway/net/http.hpp"
+#include "mime/text/host.hpp"
+
+namespace postern {
+namespace {
+
+using policy::Setting;
+
+net::HostPort read_address(const Setting& setting) {
+  const std::string text = setting.text();
+  const std::size_t colon = text.rfind(':');
+  net::HostPort address{.host = mime::to_lower(text.substr(0, colon))};
+  const char* end = text.data() + text.size();
+  const bool has_port = colon != std::string::npos &&
+                        std::from_chars(&text[colon + 1], end, address.port).ptr == end &&
+                        address.port != 0;
+  const bool bracketed = address.host.starts_with('[') && address.host.ends_with(']');
+  if (bracketed) address.host = address.host.substr(1, address.host.size() - 2);
+  const bool has_host =
+      bracketed ? net::is_network(address.host) : mime::ascii_host(address.host) == address.host;
+  if (!has_port || !has_host) {
+    setting.fail(fmt::format(
+        R"("{}" is not a host and port, such as "127.0.0.1:10025" or "[::1]:10025")", text));
+  }
+  return address;
+}
+
+oauth::Settings read_oauth(const Setting& given, const Site& site) {
+  given.allow_keys({"token_url", "client_id", "client_secret_file", "refresh_token_file", "scope",
+                    "mechanism", "ca_file"});
+  oauth::Settings settings{.token_url = given["token_url"].text(),
+                           .client_id = given["client_id"].text(),
+                           .scope = fmt::to_string(fmt::join(given["scope"].texts(), " ")),
+                           .mechanism = given["mechanism"].choice_or(oauth::Mechanism::xoauth2,
+                                                                     {"xoauth2", "oauthbearer"})};
+  if (!net::is_private_url(settings.token_url)) given["token_url"].fail("expected an https URL");
+  if (given["ca_file"]) settings.ca_file = existing_file(given["ca_file"], site);
+  if (given["refresh_token_file"])
+    settings.refresh_token = read_secret(given["refresh_token_file"], site);
+  if (given["client_secret_file"] || settings.refresh_token.empty())
+    settings.client_secret = read_secret(given["client_secret_file"], site);
+  return settings;
+}
+
+}  // namespace
+
+std::vector<net::Listener> read_listeners(const Setting& section, bool has_logins,
+                                          const Site& site) {
+  std::vector<net::Listener> listeners;
+  for (const Setting& item : section["listen"].items()) {
+    const net::HostPort address = read_address(item);
+    if (has_logins && !site.has_certificate && !net::is_loopback(address.host)) {
+      item.fail("logins need TLS except on loopback; set tls.certificate and tls.key");
+    }
+    listeners.push_back(
+        {address, site.has_certificate ? net::TlsMode::starttls : net::TlsMode::none});
+  }
+  for (const Setting& item : section["listen_tls"].items()) {
+    if (!site.has_certificate) item.fail("this needs tls.certificate and tls.key");
+    listeners.push_back({read_address(item), net::TlsMode::implicit});
+  }
+  if (listeners.empty())
+    section["listen"].fail("an address is required, such as \"127.0.0.1:10025\"");
+  return listeners;
+}
+
+std::vector<std::string> read_networks(const Setting& networks) {
+  for (const Setting& network : networks.items()) {
+    if (!net::is_network(network.text())) {
+      network.fail("expected an IP address or a range, such as 192.0.2.0/24");
+    }
+  }
+  return networks.texts();
+}
+
+net::Peer read_peer(const Setting& given, std::vector<std::string_view> more_keys,
+                    const Site& site) {
+  more_keys.insert(more_keys.begin(), {"address", "tls", "tls_name", "ca_file", "user",
+                                       "password_file", "oauth", "timeout"});
+  given.allow_keys(more_keys);
+  net::Peer peer{.address = read_address(given["address"])};
+  // RFC 8314 7: these ports speak nothing else.
+  if (peer.address.port == 465 || peer.address.port == 993) peer.tls = net::TlsMode::implicit;
+  peer.tls = given["tls"].choice_or(peer.tls, {"none", "starttls", "implicit"});
+  peer.tls_name = given["tls_name"].text_or(peer.address.host);
+  if (given["ca_file"]) peer.ca_file = existing_file(given["ca_file"], site);
+  peer.timeout = given["timeout"].duration_or(peer.timeout);
+  if (!given["user"] && !given["password_file"] && !given["oauth"]) return peer;
+
+  peer.user = given["user"].text();
+  if (given["oauth"] && given["password_file"])
+    given["oauth"].fail("give this or password_file, not both");
+  if (given["oauth"]) {
+    peer.oauth = read_oauth(given["oauth"], site);
+  } else {
+    peer.password = read_secret(given["password_file"], site);
+  }
+  if (peer.tls == net::TlsMode::none && !net::is_loopback(peer.address.host)) {
+    given["tls"].fail("logins need TLS except on loopback");
+  }
+  return peer;
+}
+
+}  // namespace postern

@@ -1,0 +1,19 @@
+// The settings that SMTP and IMAP share.
+#pragma once
+
+#include "gateway/config/site.hpp"
+#include "gateway/net/settings.hpp"
+
+namespace postern {
+
+// From the section's `listen` and `listen_tls`.
+std::vector<net::Listener> read_listeners(const policy::Setting& section, bool has_logins,
+                                          const Site& site);
+
+std::vector<std::string> read_networks(const policy::Setting& networks);
+
+// `more_keys` are those that the caller reads.
+net::Peer read_peer(const policy::Setting& given, std::vector<std::string_view> more_keys,
+                    const Site& site);
+
+}  // namespace postern

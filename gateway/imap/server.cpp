@@ -1,0 +1,109 @@
+#include "gateway/imap/server.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/use_awaitable.hpp>
+
+#include "gateway/system/log.hpp"
+
+namespace postern::imap {
+namespace {
+
+namespace asio = net::asio;
+using namespace std::chrono_literals;
+using net::Clock;
+using Step = Session::Step;
+
+constexpr auto kRetryTime = 20ms;
+constexpr auto kWriteTime = 5min;
+
+asio::awaitable<Step> advance(Session& session) {
+  try {
+    co_return session.advance();
+  } catch (const std::exception& error) {
+    log_error(fmt::format("an IMAP session ends: {}", error.what()));
+    throw;
+  }
+}
+
+}  // namespace
+
+Server::Server(const Gateway& gateway, net::IoThreads& threads, Certificate certificate)
+    : net::Server("imap", gateway.config.imap.connections, threads, std::move(certificate)),
+      gateway_(gateway),
+      views_(gateway.store),
+      watcher_(gateway.store),
+      intake_(gateway.config.outbound.server.limits.buffered),
+      workers_(gateway.config.imap.workers) {}
+
+std::string Server::farewell() const {
+  return is_stopping() ? "* BYE The gateway is stopping\r\n" : "* BYE Timed out\r\n";
+}
+
+asio::awaitable<void> Server::converse(Client& client) {
+  const Settings& settings = gateway_.config.imap;
+  Session session(gateway_, views_, client.tls, client.address);
+  std::optional<net::Intake::Share> share;
+  const Clock::time_point login_by = Clock::now() + settings.login_timeout;
+  Clock::time_point deadline = login_by;
+  for (Step step = Step::read; step != Step::close;) {
+    auto work = advance(session);
+    step = co_await asio::co_spawn(workers_, std::move(work), asio::use_awaitable);
+    if (step == Step::pause) co_await delay_failure(client);
+    if (const std::string output = session.take_output(); !output.empty()) {
+      co_await client.stream->write(
+          output, std::min(stop_by(), session.login() != nullptr ? Clock::now() + kWriteTime
+                                                                 : login_by + 1min));
+      if (session.login() != nullptr) deadline = Clock::now() + settings.idle_timeout;
+    }
+    if (step == Step::start_tls) co_await accept_tls(client);
+    if (step != Step::read) continue;
+
+    if (session.command_size() == 0) share.reset();
+    if (session.command_size() > 0 && !share) share.emplace(intake_);
+    while (share && !share->may_grow_from(session.command_size()) &&
+           Clock::now() < std::min(deadline, stop_by()))
+      co_await net::pause(kRetryTime);
+    co_await receive(client, session, deadline);
+  }
+}
+
+asio::awaitable<void> Server::delay_failure(const Client& client) {
+  log_warning(fmt::format("a login from {} failed", client.address));
+  const Clock::time_point until = Clock::now() + delays_.after_failure(client.address);
+  while (Clock::now() < until && !is_stopping()) co_await net::pause(5 * kRetryTime);
+}
+
+// Also returns when an idling client has something to be told.
+asio::awaitable<void> Server::receive(Client& client, Session& session,
+                                      Clock::time_point deadline) {
+  client.idle = session.command_size() == 0;
+  if (is_stopping()) deadline = client.idle ? Clock::now() : stop_by();
+  Clock::time_point wake_at = deadline;
+  if (session.login() != nullptr && session.login()->is_scoped())
+    wake_at =
+        std::min(deadline, Clock::now() + std::chrono::seconds(session.login()->expires - now()));
+
+  // The watcher's call may arrive after this read has ended, and must not cut a write short.
+  const auto reading = std::make_shared<std::weak_ptr<net::Stream>>(client.stream);
+  std::optional<Watcher::Watch> watch;
+  if (const store::Folder* folder = session.watched()) {
+    watch.emplace(watcher_, *folder, [reading, executor = client.stream->executor()] {
+      asio::post(executor, [reading] {
+        if (const auto stream = reading->lock()) stream->hurry(Clock::now());
+      });
+    });
+  }
+  std::string buffer(client.idle ? 2 << 10 : 64 << 10, '\0');
+  try {
+    buffer.resize(co_await client.stream->read(buffer, wake_at));
+    session.receive(buffer);
+  } catch (const net::Stream::TimedOut&) {
+    if (Clock::now() >= deadline || is_stopping()) throw;
+  }
+  reading->reset();
+  client.idle = false;
+}
+
+}  // namespace postern::imap

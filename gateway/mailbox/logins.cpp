@@ -1,0 +1,48 @@
+#include "gateway/mailbox/logins.hpp"
+
+#include <fmt/format.h>
+#include <openssl/crypto.h>
+
+#include "mime/text/codec.hpp"
+#include "policy/digest.hpp"
+
+namespace postern::mailbox {
+
+Credentials credentials_for(const Login& login, std::string_view key) {
+  const Agent& agent = *login.agent;
+  if (!login.is_scoped()) return {agent.name, agent.password};
+  const std::string user =
+      fmt::format("{}~{}~{}", agent.name, mime::encode_hex(login.scope), login.expires);
+  return {user, policy::keyed_digest(key, {"scope", user, agent.password})};
+}
+
+std::optional<Login> login_named(const Config& config, std::string_view user) {
+  if (const Agent* agent = config.agent_with_login(user)) return Login{agent};
+  const auto pieces = mime::split(user, '~');
+  if (pieces.size() < 3) return std::nullopt;
+  const std::string_view scope = pieces[pieces.size() - 2];
+  const Login login{config.agent_named(user.substr(0, scope.data() - user.data() - 1)),
+                    mime::decode_hex(scope).value_or(""),
+                    mime::number_or<std::int64_t>(pieces.back(), 0)};
+  return login.agent != nullptr && login.is_scoped() ? std::optional(login) : std::nullopt;
+}
+
+std::optional<Login> log_in(const Config& config, std::string_view key, const Credentials& given,
+                            std::int64_t now) {
+  auto login = login_named(config, given.user);
+  // Digests, so that the time taken says nothing of the password's length.
+  const std::string tried = policy::sha256(given.password);
+  const std::string right = policy::sha256(login ? credentials_for(*login, key).password : "");
+  if (CRYPTO_memcmp(tried.data(), right.data(), right.size()) != 0 || !login ||
+      login->has_expired(now))
+    return std::nullopt;
+  return login;
+}
+
+std::int64_t owner_number(std::string_view key, std::string_view correspondent) {
+  if (correspondent.empty()) return 0;
+  const std::string digest = policy::keyed_digest(key, {"owner", correspondent});
+  return static_cast<std::int64_t>(std::stoull(digest.substr(0, 16), nullptr, 16));
+}
+
+}  // namespace postern::mailbox

@@ -1,0 +1,53 @@
+#include "gateway/network.hpp"
+
+#include "gateway/imap/server.hpp"
+#include "gateway/net/tls.hpp"
+#include "gateway/smtp/client.hpp"
+#include "gateway/smtp/server.hpp"
+
+namespace postern {
+
+struct Network::State {
+  net::IoThreads threads;
+  std::atomic<net::TlsContext> certificate;
+  net::Server::Certificate in_force = [this] { return certificate.load(); };
+  std::vector<std::unique_ptr<net::Server>> servers;
+};
+
+Network::Network() : state_(std::make_unique<State>()) {}
+
+Network::~Network() {
+  stop();
+  state_->threads.stop();
+}
+
+void Network::use_certificate(const net::CertificateFiles& files) {
+  state_->certificate = std::make_shared<net::asio::ssl::context>(
+      net::server_context(files.chain, files.key).release());
+}
+
+void Network::serve_smtp(const smtp::LegSettings& leg, smtp::Service& service) {
+  if (leg.listeners.empty()) return;
+  state_->servers.push_back(
+      std::make_unique<smtp::Server>(leg, service, state_->threads, state_->in_force));
+  state_->servers.back()->listen(leg.listeners);
+}
+
+void Network::serve_imap(const Gateway& gateway) {
+  if (gateway.config.imap.listeners.empty()) return;
+  state_->servers.push_back(
+      std::make_unique<imap::Server>(gateway, state_->threads, state_->in_force));
+  state_->servers.back()->listen(gateway.config.imap.listeners);
+}
+
+std::unique_ptr<smtp::NextHop> Network::next_hop(const smtp::NextHopSettings& settings,
+                                                 oauth::Tokens& tokens) {
+  return smtp::make_next_hop(settings, tokens, state_->threads);
+}
+
+void Network::stop() {
+  for (const auto& server : state_->servers) server->begin_stop();
+  for (const auto& server : state_->servers) server->await_stop();
+}
+
+}  // namespace postern

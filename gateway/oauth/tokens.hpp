@@ -1,0 +1,42 @@
+// Access tokens (RFC 6749), kept until shortly before they expire. Calls may come from any thread.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "gateway/net/settings.hpp"
+#include "gateway/store/store.hpp"
+
+namespace postern::oauth {
+
+class Tokens {
+ public:
+  // The store keeps each refresh token that the provider gives in place of the admin's.
+  explicit Tokens(store::Store& store) : store_(store) {}
+
+  // The peer's access token, or its password. May block. Throws std::runtime_error, without any
+  // secret in it.
+  std::string secret_for(const net::Peer& peer);
+
+  // After a refused login, so that the next one gets a new token.
+  void forget(const net::Peer& peer);
+
+ private:
+  struct Token {
+    std::string value;
+    std::chrono::system_clock::time_point good_until;
+  };
+  struct Grant {
+    std::mutex mutex;  // one request at a time, since a refresh token may work only once
+    std::map<std::string, Token> by_scope;
+  };
+
+  Grant& grant_of(const Settings& settings);
+  Token request(const Settings& settings);
+
+  store::Store& store_;
+  std::mutex mutex_;
+  std::map<std::string, Grant> grants_;
+};
+
+}  // namespace postern::oauth

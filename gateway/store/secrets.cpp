@@ -1,0 +1,23 @@
+#include "gateway/store/secrets.hpp"
+
+#include "gateway/system/random.hpp"
+
+namespace postern::store {
+
+std::optional<std::string> find_secret(Transaction& transaction, std::string_view name) {
+  const auto rows = transaction.run("SELECT value FROM secrets WHERE name = $1", {name});
+  return rows.empty() ? std::nullopt : std::optional(rows.front().text(0));
+}
+
+void save_secret(Transaction& transaction, std::string_view name, std::string_view value) {
+  transaction.run("INSERT INTO secrets VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2",
+                  {name, value});
+}
+
+std::string secret_key(Transaction& transaction) {
+  constexpr std::size_t kKeyBytes = 32;
+  if (!find_secret(transaction, "key")) save_secret(transaction, "key", random_hex(kKeyBytes));
+  return find_secret(transaction, "key").value();
+}
+
+}  // namespace postern::store

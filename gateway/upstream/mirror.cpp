@@ -1,0 +1,167 @@
+#include "gateway/upstream/mirror.hpp"
+
+#include <fmt/format.h>
+
+#include <condition_variable>
+
+#include "gateway/mailbox/names.hpp"
+#include "gateway/system/log.hpp"
+#include "gateway/upstream/push.hpp"
+
+namespace postern::upstream {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kLongestWait = 30s;
+constexpr auto kLongestWaitToLogIn = 300s;  // providers lock an account that is hammered
+constexpr auto kLongestIdle = 5min;         // RFC 2177 allows 29, but firewalls forget sooner
+constexpr auto kPushTime = 500ms;
+constexpr auto kPullTime = 700ms;
+constexpr auto kRestTime = 30s;
+
+void sleep_for(const std::stop_token& stop, Clock::duration time) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+}
+
+}  // namespace
+
+std::vector<std::string> unmatched_folders(const mailbox::Settings& settings,
+                                           const Listing& listing) {
+  std::vector<std::string> unmatched = settings.folders;
+  std::erase_if(unmatched, [&](const std::string& pattern) {
+    return std::ranges::any_of(listing.folders, [&](const auto& folder) {
+      return mailbox::matches(pattern, folder.first);
+    });
+  });
+  return unmatched;
+}
+
+Mirror::Mirror(const Gateway& gateway, const Agent& agent, oauth::Tokens& tokens)
+    : gateway_(gateway),
+      agent_(agent),
+      tokens_(tokens),
+      thread_([this](const std::stop_token& stop) { keep_connected(stop); }) {}
+
+void Mirror::keep_connected(const std::stop_token& stop) {
+  const net::Peer& peer = agent_.mailbox.upstream->peer;
+  for (Clock::duration wait = 0s; !stop.stop_requested(); sleep_for(stop, wait)) {
+    Clock::duration longest = kLongestWait;
+    try {
+      Remote remote(peer, tokens_, stop);
+      log_info(fmt::format("mailbox of {}: logged in at {}", agent_.name, to_string(peer.address)));
+      next_listing_ = {};
+      for (const auto start = Clock::now(); !stop.stop_requested();) {
+        take_round(remote);
+        if (Clock::now() - start > 1s) wait = 0s;
+      }
+    } catch (const std::exception& error) {
+      if (dynamic_cast<const LoginRefused*>(&error) != nullptr) longest = kLongestWaitToLogIn;
+      if (!stop.stop_requested())
+        log_warning(fmt::format("mailbox of {} at {}: {}", agent_.name, to_string(peer.address),
+                                error.what()));
+    }
+    wait = std::clamp<Clock::duration>(2 * wait, 500ms, longest);
+  }
+}
+
+// The one to idle on comes first: INBOX, if it is mirrored.
+std::vector<store::Folder> Mirror::mirrored_folders() const {
+  auto folders = gateway_.store.look(
+      [&](store::Transaction& transaction) { return store::folders_of(transaction, agent_.name); });
+  std::erase_if(folders, [&](const store::Folder& folder) {
+    const auto rest = resting_.find(folder.id);
+    return !folder.role.empty() || !mailbox::matches_any(agent_.mailbox.folders, folder.name) ||
+           (rest != resting_.end() && rest->second > Clock::now());
+  });
+  std::ranges::stable_partition(
+      folders, [](const store::Folder& folder) { return folder.name == mailbox::kInbox; });
+  return folders;
+}
+
+std::vector<store::Letter> Mirror::due_letters(std::int64_t count) const {
+  return gateway_.store.look([&](store::Transaction& transaction) {
+    return store::due_letters(transaction, agent_.name, now(), count);
+  });
+}
+
+Pull& Mirror::pull_of(const store::Folder& folder) {
+  return pulls_.try_emplace(folder.id, gateway_, agent_).first->second;
+}
+
+void Mirror::refresh_folders(Remote& remote) {
+  listing_ = list_folders(remote.client, agent_.mailbox);
+  gateway_.store.transact([&](store::Transaction& transaction) {
+    adopt_folders(transaction, agent_, listing_, now());
+  });
+  if (next_listing_ == Clock::time_point()) {
+    for (const std::string& name : unmatched_folders(agent_.mailbox, listing_))
+      log_warning(fmt::format("mailbox of {}: it has no folder {}", agent_.name, name));
+  }
+  next_listing_ =
+      Clock::now() + std::min<Clock::duration>(6 * agent_.mailbox.upstream->poll, kLongestIdle);
+}
+
+void Mirror::push(Remote& remote) {
+  Push push(gateway_.store, remote, listing_, agent_);
+  for (const auto until = Clock::now() + kPushTime; Clock::now() < until;) {
+    const std::vector<store::Letter> due = due_letters(1);
+    if (due.empty()) return;
+    push.advance(due.front());
+  }
+}
+
+void Mirror::pull(Remote& remote, const store::Folder& given, bool polls) {
+  try {
+    const store::Folder folder = Push(gateway_.store, remote, listing_, agent_).reach(given.id);
+    if (polls && !remote.has_selected(folder)) remote.poll(folder);
+    pull_of(folder).step(remote, folder);
+  } catch (const Declined& error) {
+    log_warning(fmt::format("mailbox of {}: the folder {} waits: {}", agent_.name, given.name,
+                            error.what()));
+    resting_[given.id] = Clock::now() + kRestTime;
+    next_listing_ = Clock::now();
+  }
+}
+
+void Mirror::take_round(Remote& remote) {
+  try {
+    if (Clock::now() >= next_listing_) refresh_folders(remote);
+    push(remote);
+    const bool polls = Clock::now() >= next_poll_;
+    if (polls) next_poll_ = Clock::now() + agent_.mailbox.upstream->poll;
+    // Backlogs wait for a later round, so that the first folder is soon looked at again.
+    const auto until = Clock::now() + kPullTime;
+    for (const store::Folder& folder : mirrored_folders()) {
+      if (polls || Clock::now() < until) pull(remote, folder, polls);
+    }
+    const std::vector<store::Folder> folders = mirrored_folders();
+    if (!folders.empty() && !folders.front().source_name.empty()) remote.select(folders.front());
+    const auto has_work = [&] {
+      const std::vector<store::Folder> current = mirrored_folders();
+      return Clock::now() >= next_listing_ || (current.size() > 1 && Clock::now() >= next_poll_) ||
+             !due_letters(1).empty() ||
+             std::ranges::any_of(current, [&](const store::Folder& folder) {
+               return pull_of(folder).is_due(remote, folder);
+             });
+    };
+    if (has_work()) {
+      remote.client.run("NOOP");
+    } else {
+      remote.client.wait(has_work);
+    }
+  } catch (const Renumbered& renumbered) {
+    const store::Folder& folder = renumbered.folder;
+    pulls_.erase(folder.id);
+    gateway_.store.transact([&](store::Transaction& transaction) {
+      store::save_folder(transaction, folder);
+      store::forget_source_uids(transaction, folder.id);
+      // Nothing pulls a folder with a role, so its letters cannot be found again.
+      if (!folder.role.empty()) store::forget_source(transaction, folder.id);
+    });
+  }
+}
+
+}  // namespace postern::upstream

@@ -1,0 +1,42 @@
+// Keeps one agent's folders in step with its upstream mailbox, over one connection.
+#pragma once
+
+#include <thread>
+
+#include "gateway/upstream/folders.hpp"
+#include "gateway/upstream/pull.hpp"
+
+namespace postern::upstream {
+
+class Mirror {
+ public:
+  // Works on a thread of its own for as long as it lives.
+  Mirror(const Gateway& gateway, const Agent& agent, oauth::Tokens& tokens);
+
+ private:
+  void keep_connected(const std::stop_token& stop);
+  void take_round(Remote& remote);
+  void refresh_folders(Remote& remote);
+  void push(Remote& remote);
+  void pull(Remote& remote, const store::Folder& folder, bool polls);
+  std::vector<store::Folder> mirrored_folders() const;
+  std::vector<store::Letter> due_letters(std::int64_t count) const;
+  Pull& pull_of(const store::Folder& folder);
+
+  const Gateway& gateway_;
+  const Agent& agent_;
+  oauth::Tokens& tokens_;
+  Listing listing_;
+  std::map<std::int64_t, Pull> pulls_;
+  std::map<std::int64_t, Clock::time_point>
+      resting_;  // folders that the server declined, and until when
+  Clock::time_point next_listing_;
+  Clock::time_point next_poll_;
+  std::jthread thread_;
+};
+
+// Allowlisted names that match no folder upstream.
+std::vector<std::string> unmatched_folders(const mailbox::Settings& settings,
+                                           const Listing& listing);
+
+}  // namespace postern::upstream
