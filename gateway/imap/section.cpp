@@ -63,12 +63,10 @@ std::string Section::cut_from(const mime::Part& message) const {
     return fields_.empty() ? std::string(message.header) : chosen_fields(message.header);
   }
   const mime::Part* part = &message;
-  // A message without parts has its body as part 1.
-  if (!message.children.empty() || path_ != std::vector<std::uint32_t>{1}) {
-    for (const std::uint32_t number : path_) {
-      if (number > part->children.size()) return "";
-      part = &part->children[number - 1];
-    }
+  for (const std::uint32_t number : path_) {
+    if (number == 1 && part->children.empty()) continue;  // its body is its part 1
+    if (number > part->children.size()) return "";
+    part = &part->children[number - 1];
   }
   if (piece_ == "MIME") return std::string(part->header);
   return std::string(piece_.empty() ? part->body : "");  // the others need an attached message

@@ -89,12 +89,17 @@ void Account::remove(std::string_view name) const {
 }
 
 void Account::rename(std::string_view name, std::string_view new_name) const {
-  const std::string from = own_folder(name).name;
+  const std::string from = canonical_name(name);
+  const auto is_below = [&](const store::Folder& one) { return one.name.starts_with(from + '/'); };
+  const std::vector<store::Folder> all = folders();
+  // A level that only holds other folders can be renamed too.
+  const auto child = std::ranges::find_if(all, is_below);
+  own_folder(find(name) || child == all.end() ? from : child->name);
   const std::string to = this->new_name(new_name);
   std::vector<store::Folder> renamed;
   // RFC 3501 6.3.5: the folders below it go along.
-  for (store::Folder& folder : folders()) {
-    if (!folder.role.empty() || !(folder.name + '/').starts_with(from + '/')) continue;
+  for (store::Folder folder : all) {
+    if (!folder.role.empty() || (folder.name != from && !is_below(folder))) continue;
     folder.name = this->new_name(to + folder.name.substr(from.size()));
     renamed.push_back(std::move(folder));
   }

@@ -172,7 +172,12 @@ class SqliteStore final : public Store {
   void commit(const std::vector<Job*>& batch) noexcept {
     try {
       connection_.run("BEGIN IMMEDIATE", {});
-      for (Job* job : batch) run(*job);
+      // A savepoint keeps a copy of each page that changes, and one job alone needs none.
+      if (batch.size() == 1) {
+        batch.front()->work(connection_);
+      } else {
+        for (Job* job : batch) run(*job);
+      }
       connection_.run("COMMIT", {});
     } catch (...) {
       connection_.abandon_transaction();

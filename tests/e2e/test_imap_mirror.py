@@ -159,6 +159,7 @@ def test_changes_outlast_an_outage_and_new_uids_bring_no_mail_twice(stopped):
 
 
 def test_check_names_a_wrong_password(stopped, dovecot):
+    stopped.keep_mail()
     mirror(stopped, dovecot, "checked")
     assert "agents.agent.mailbox: ok" in stopped.command("check", "--connect").stdout
     (stopped.folder / "mailbox.pass").write_text("not-the-secret")
