@@ -17,6 +17,7 @@ add_compile_options(
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-Wl,--as-needed,-z,relro,-z,now)
 
+include(cmake/Embed.cmake)
 include(cmake/Layer.cmake)
 find_package(PkgConfig REQUIRED)
 find_package(Boost 1.81 REQUIRED COMPONENTS json)

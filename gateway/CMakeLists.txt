@@ -5,15 +5,9 @@ target_link_libraries(gateway
 # g++ 12 takes the allocator of Asio's coroutine frames for a mismatched pair.
 target_compile_options(gateway PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-mismatched-new-delete>)
 
-# `postern init` writes the commented files of conf/.
-set(conf ${PROJECT_SOURCE_DIR}/conf)
-foreach(file postern policy providers/generic providers/gmail providers/microsoft)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${conf}/${file}.yaml)
-  get_filename_component(name ${file} NAME)
-  file(READ ${conf}/${file}.yaml ${name}_template)
-endforeach()
-configure_file(cli/templates.hpp.in ${PROJECT_BINARY_DIR}/generated/templates.hpp @ONLY)
-target_include_directories(gateway PRIVATE ${PROJECT_BINARY_DIR}/generated)
+file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  ../conf/*.yaml ../conf/providers/*.yaml ../conf/eval/*.yaml)
+postern_embed(gateway ${embedded})
 
 add_executable(postern-sandbox sandbox/sandbox_main.cpp)
 target_link_libraries(postern-sandbox PRIVATE gateway)

@@ -126,6 +126,16 @@ struct Document {
   Remarks remarks;
 };
 
+// All that a file holds, shown or not.
+struct Contents {
+  std::string type;  // the media type that its content has
+  std::string text;  // what some viewer shows or follows: hidden parts, metadata, link targets
+  std::string data;  // the rest, which names fonts, tools and schemas with their links
+  std::string unreadable;           // why it cannot be checked
+  std::vector<Attachment> members;  // files inside it, still to be opened
+  Remarks remarks;
+};
+
 enum class HtmlTokenKind { open, close, text };
 
 // Elements and attributes are from the allowlist. A void element has no `close` token.

@@ -24,6 +24,9 @@ class AddressList {
 
   bool contains(std::string_view address) const;
 
+  // Each is an address, "@domain", or ".domain" for all below it.
+  const std::set<std::string, std::less<>>& entries() const { return entries_; }
+
  private:
   std::set<std::string, std::less<>> entries_;
 };

@@ -6,30 +6,47 @@
 
 #include "mime/text/host.hpp"
 #include "mime/text/strings.hpp"
+#include "policy/content/views.hpp"
 #include "policy/digest.hpp"
 #include "policy/fields.hpp"
-#include "policy/file/yaml.hpp"
+#include "policy/file/keys.hpp"
+#include "policy/outbound/files.hpp"
 
 namespace postern::policy {
 namespace {
 
 constexpr std::size_t kMaxBudget = 4 << 20;
 
-Actions read_actions(const Setting& rules) {
-  std::vector<std::string_view> names;
-  for (const RuleInfo& rule : all_rules()) names.push_back(rule.name);
-  rules.allow_keys(names);
+bool observes(const Setting& mode, bool fallback) {
+  return mode.choice_or(fallback, {"enforce", "observe"});
+}
 
-  Actions actions;
+// A rule is set to an action, to "observe", or to both: {action: hold, mode: observe}.
+void read_rules(const Setting& rules, Policy& policy) {
   for (const RuleInfo& rule : all_rules()) {
-    const Setting chosen = rules[rule.name];
-    if (!chosen) continue;
+    const Setting given = rules[rule.name];
     std::vector<std::string_view> words;
-    words.reserve(rule.permitted.size());
-    for (const Action action : rule.permitted) words.push_back(name_of(action));
-    actions[rule.rule] = rule.permitted[chosen.one_of(words)];
+    std::ranges::transform(rule.permitted, std::back_inserter(words),
+                           [](Action action) { return name_of(action); });
+    const bool can_observe = rule.permitted.front() == Action::allow;
+    bool is_observed = false;
+    if (given.is_mapping()) {
+      given.allow_keys({"action", "mode"});
+      if (given["action"])
+        policy.actions[rule.rule] = rule.permitted[given["action"].one_of(words)];
+      is_observed = observes(given["mode"], false);
+      if (given["mode"] && !is_observed && policy.observes)
+        given["mode"].fail(
+            "under `mode: observe` nothing is enforced; observe the other rules one by one");
+    } else if (given && mime::iequals(given.text(), "observe")) {
+      is_observed = true;
+    } else if (given) {
+      policy.actions[rule.rule] = rule.permitted[given.one_of(words)];
+    }
+    if (is_observed && !can_observe) given.fail("this rule cannot be observed by itself");
+    if (is_observed || (policy.observes && rule.rule != Rule::scope))
+      policy.observed.insert(rule.rule);
   }
-  return actions;
 }
 
 AddressList read_address_list(const Setting& entries) {
@@ -60,8 +77,6 @@ std::vector<std::string> read_field_names(const Setting& names) {
 }
 
 SenderSettings read_senders(const Setting& senders) {
-  senders.allow_keys(
-      {"trust_results_from", "trust_microsoft_results", "honour_reply_to", "protected_domains"});
   SenderSettings settings{
       .trust_results_from = senders["trust_results_from"].texts(),
       .trust_microsoft_results = senders["trust_microsoft_results"].flag_or(false),
@@ -80,7 +95,6 @@ SenderSettings read_senders(const Setting& senders) {
 }
 
 Budgets read_budgets(const Setting& given) {
-  given.allow_keys({"body", "quoted", "signature", "attachment", "attachments"});
   const Budgets defaults;
   return {.body = given["body"].size_or(defaults.body, kMaxBudget),
           .quoted = given["quoted"].size_or(defaults.quoted, kMaxBudget),
@@ -90,11 +104,6 @@ Budgets read_budgets(const Setting& given) {
 }
 
 InboundSettings read_inbound(const Setting& inbound) {
-  inbound.allow_keys(
-      {"labels", "links", "html_alternative", "keep_headers", "budgets", "attachments", "signals"});
-  inbound["attachments"].allow_keys({"pass_types"});
-  inbound["signals"].allow_keys({"phrases", "threshold"});
-
   InboundSettings settings;
   settings.labels = inbound["labels"].choice_or(settings.labels, {"plain", "datamark", "none"});
   settings.full_links = inbound["links"].choice_or(false, {"host", "full"});
@@ -112,15 +121,50 @@ InboundSettings read_inbound(const Setting& inbound) {
   return settings;
 }
 
+std::set<Print> read_phones(const Setting& phones) {
+  std::set<Print> prints;
+  for (const Setting& phone : phones.items()) {
+    const std::vector<Identifier> found = find_numbers("tel " + PlainView(phone.text()).text());
+    if (found.size() != 1) phone.fail("expected one phone number, such as \"+44 20 7946 0000\"");
+    prints.insert(print_of(found[0]));
+  }
+  return prints;
+}
+
+std::set<std::string_view> read_attachment_kinds(const Setting& given) {
+  std::vector<std::string_view> names;
+  for (const FileKind& kind : sendable_kinds()) names.push_back(kind.name);
+  if (!given || (given.items().size() == 1 && mime::iequals(given.texts()[0], "all")))
+    return {names.begin(), names.end()};
+  std::set<std::string_view> chosen;
+  for (const Setting& item : given.items()) {
+    std::string name = mime::to_lower(item.text());
+    if (name.starts_with('.')) name.erase(0, 1);
+    const auto kind = std::ranges::find_if(sendable_kinds(), [&](const FileKind& one) {
+      return one.name == name || one.type == name || one.type == "image/" + name;
+    });
+    chosen.insert(kind == sendable_kinds().end() ? names[item.one_of(names)] : kind->name);
+  }
+  return chosen;
+}
+
 OutboundSettings read_outbound(const Setting& outbound) {
-  outbound.allow_keys({"recipients", "urls", "pii", "canaries", "keep_headers"});
   const Setting recipients = outbound["recipients"];
-  recipients.allow_keys({"allow", "thread_match", "reply_all"});
+  const Setting max_share = outbound["grounding"]["max_share"];
+  if (max_share && outbound["documents"].items().empty())
+    max_share.fail("this needs outbound.documents");
   return {.allowed_recipients = read_address_list(recipients["allow"]),
           .thread_match = recipients["thread_match"].choice_or(ThreadMatch::subject,
                                                                {"strict", "subject", "recipient"}),
           .reply_all = recipients["reply_all"].flag_or(false),
-          .keep_headers = read_field_names(outbound["keep_headers"])};
+          .keep_headers = read_field_names(outbound["keep_headers"]),
+          .contact_addresses = read_address_list(outbound["contacts"]["addresses"]),
+          .own_phones = read_phones(outbound["contacts"]["phones"]),
+          .common_after = outbound["crossing"]["common_after"].number_or(5, 2, 100),
+          .attachment_kinds = read_attachment_kinds(outbound["attachments"]["allow_types"]),
+          .document_folders = outbound["documents"].texts(),
+          .max_ungrounded = max_share.percent_or(100),
+          .mark_automatic = outbound["mark_automatic"].flag_or(true)};
 }
 
 // Finds the line of a value that a rule could not use.
@@ -132,26 +176,29 @@ OutboundSettings read_outbound(const Setting& outbound) {
   section.fail(bad.what());
 }
 
-std::shared_ptr<const ContentRules> compile_content_rules(const Setting& outbound) {
+void compile_content_rules(const Setting& outbound, Policy& policy) {
   const Setting pii = outbound["pii"];
-  pii.allow_keys({"patterns", "exempt", "skip"});
-  outbound["urls"].allow_keys({"allow"});
-
   std::vector<Setting> values;
   const auto texts_of = [&](const Setting& list) {
     std::ranges::copy(list.items(), std::back_inserter(values));
     return list.texts();
   };
-  ContentSettings settings{.allowed_urls = texts_of(outbound["urls"]["allow"]),
-                           .pii_skipped_detectors = texts_of(pii["skip"]),
-                           .pii_exempt = texts_of(pii["exempt"]),
-                           .canaries = texts_of(outbound["canaries"])};
-  for (const auto& [name, expression] : pii["patterns"].entries()) {
-    settings.pii_patterns[name] = expression.text();
-    values.push_back(expression);
-  }
+  const auto patterns_of = [&](const Setting& named) {
+    std::map<std::string, std::string> patterns;
+    for (const auto& [name, expression] : named.entries()) {
+      patterns[name] = expression.text();
+      values.push_back(expression);
+    }
+    return patterns;
+  };
+  policy.content_settings = {.allowed_urls = texts_of(outbound["urls"]["allow"]),
+                             .pii_skipped_detectors = texts_of(pii["skip"]),
+                             .pii_patterns = patterns_of(pii["patterns"]),
+                             .pii_exempt = texts_of(pii["exempt"]),
+                             .canaries = texts_of(outbound["canaries"]),
+                             .approval_patterns = patterns_of(outbound["approval"]["patterns"])};
   try {
-    return std::make_shared<const ContentRules>(settings);
+    policy.content = std::make_shared<const ContentRules>(policy.content_settings);
   } catch (const BadSetting& bad) {
     blame(bad, values, outbound);
   }
@@ -169,22 +216,28 @@ std::shared_ptr<const InjectionSignals> compile_signals(const Setting& phrases) 
 
 Policy parse_policy(const std::string& yaml, const std::string& file_name) {
   const Setting root = Setting::parse(yaml, file_name);
-  root.allow_keys({"version", "rules", "senders", "inbound", "outbound"});
-  // Required, so that a file which an editor has just emptied is not taken for a policy.
-  const std::string version = root["version"].text();
-  return {.version = version,
-          .hash = sha256(yaml),
-          .actions = read_actions(root["rules"]),
-          .senders = read_senders(root["senders"]),
-          .inbound = read_inbound(root["inbound"]),
-          .outbound = read_outbound(root["outbound"]),
-          .signals = compile_signals(root["inbound"]["signals"]["phrases"]),
-          .content = compile_content_rules(root["outbound"])};
+  check_keys(root);
+  // The version is required, so that a file which an editor has just emptied is not taken for a
+  // policy.
+  Policy policy{
+      .version = root["version"].text(),
+      .hash = sha256(yaml),
+      .observes = observes(root["mode"], false),
+      .senders = read_senders(root["senders"]),
+      .inbound = read_inbound(root["inbound"]),
+      .outbound = read_outbound(root["outbound"]),
+      .signals = compile_signals(root["inbound"]["signals"]["phrases"]),
+      .inbound_limits = read_limits(root["limits"]["inbound"], {.correspondent = {{120}}}),
+      .outbound_limits =
+          read_limits(root["limits"]["outbound"], {.thread = {{10}}, .correspondent = {{30}}})};
+  read_rules(root["rules"], policy);
+  compile_content_rules(root["outbound"], policy);
+  return policy;
 }
 
 mime::ReadOptions read_options(const Policy& policy) {
   return {.full_links = policy.inbound.full_links,
-          .keep_blobs = Verdict(policy.actions).action_for(Rule::encoded_blob) < Action::strip,
+          .keep_blobs = policy.new_verdict().action_for(Rule::encoded_blob) < Action::strip,
           .max_text = policy.inbound.budgets.attachment};
 }
 

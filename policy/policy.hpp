@@ -1,4 +1,4 @@
-// The policy file, read and compiled. docs/policy.md describes each key.
+// The policy file, read and compiled. file/keys.cpp describes each key.
 #pragma once
 
 #include <cstddef>
@@ -9,6 +9,8 @@
 #include "policy/addresses.hpp"
 #include "policy/content/content_rules.hpp"
 #include "policy/inbound/injection_signals.hpp"
+#include "policy/prints/library.hpp"
+#include "policy/rates.hpp"
 #include "policy/verdict.hpp"
 
 namespace postern::policy {
@@ -48,17 +50,33 @@ struct OutboundSettings {
   ThreadMatch thread_match = ThreadMatch::subject;
   bool reply_all = false;
   std::vector<std::string> keep_headers;
+  AddressList contact_addresses;
+  std::set<Print> own_phones;
+  std::size_t common_after = 5;
+  std::set<std::string_view> attachment_kinds;
+  std::vector<std::string> document_folders;
+  std::size_t max_ungrounded = 100;  // percent
+  bool mark_automatic = true;
 };
 
 struct Policy {
   std::string version;
-  std::string hash;  // SHA-256 of the file
+  std::string hash;       // SHA-256 of the file
+  bool observes = false;  // mail passes as it came
   Actions actions;
+  std::set<Rule> observed;
   SenderSettings senders;
   InboundSettings inbound;
   OutboundSettings outbound;
   std::shared_ptr<const InjectionSignals> signals;
+  ContentSettings content_settings;
   std::shared_ptr<const ContentRules> content;
+  Limits inbound_limits;
+  Limits outbound_limits;
+  // Of `outbound.document_folders`; whoever can read files fills it.
+  std::shared_ptr<const Library> library = std::make_shared<Library>();
+
+  Verdict new_verdict() const { return Verdict(actions, observed); }
 };
 
 // Throws SettingsError.

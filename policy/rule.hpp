@@ -32,6 +32,7 @@ enum class Rule {
   unreadable_attachment,
   injection_signal,
   injection_score,
+  inbound_rate,
   unreadable_message,
   // Outbound
   recipient,
@@ -40,15 +41,18 @@ enum class Rule {
   foreign_reply_to,
   link,
   remote_image,
+  contact,
   pii,
   canary,
+  crossing,
   attachment,
+  ungrounded,
+  approval,
   hidden_content,
   unknown_header,
   quoted_label,
+  outbound_rate,
   unreadable_reply,
-  // Both: raised by the gateway, not by content
-  delivery,
 };
 
 struct RuleInfo {
@@ -56,6 +60,7 @@ struct RuleInfo {
   std::string_view name;
   Action default_action;
   std::vector<Action> permitted;
+  std::string_view meaning;
 };
 
 std::span<const RuleInfo> all_rules();

@@ -26,6 +26,8 @@ struct ThreadEntry {
   std::string subject_key;
   std::vector<std::string> references;    // as the correspondent knows them
   std::vector<std::string> participants;  // the others in To and Cc
+  std::string thread;                     // the ID of the stored original that began it
+  std::string original;                   // and of this one
 };
 
 // A subject without reply prefixes, ticket tags, letter case and spacing.

@@ -11,6 +11,10 @@ constexpr int kMaxFindingsOfARule = 50;
 }  // namespace
 
 Action Verdict::action_for(Rule rule) const {
+  return observed_.contains(rule) ? std::min(chosen_for(rule), Action::flag) : chosen_for(rule);
+}
+
+Action Verdict::chosen_for(Rule rule) const {
   const auto chosen = actions_.find(rule);
   return chosen == actions_.end() ? info(rule).default_action : chosen->second;
 }
@@ -22,7 +26,8 @@ Action Verdict::report(Rule rule, std::string reason, std::string evidence) {
   const bool repeated = std::ranges::any_of(findings_, [&](const Finding& finding) {
     return finding.rule == rule && finding.reason == reason && finding.evidence == evidence;
   });
-  if (!repeated) findings_.push_back({rule, action, std::move(reason), std::move(evidence)});
+  if (!repeated)
+    findings_.push_back({rule, action, std::move(reason), std::move(evidence), chosen_for(rule)});
   return action;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,8 +12,9 @@ namespace postern::policy {
 struct Finding {
   Rule rule;
   Action action;
-  std::string reason;    // may be told to the agent: no canary, masked value or hidden text
-  std::string evidence;  // for the audit record only; PII in it is masked
+  std::string reason;     // may be told to the agent: no canary, masked value or hidden text
+  std::string evidence;   // for the audit record only; PII in it is masked
+  Action would = action;  // differs for a rule that is only observed
 };
 
 // The admin's choice of actions. A rule that is not in it has its default.
@@ -22,7 +24,9 @@ using Actions = std::map<Rule, Action>;
 class Verdict {
  public:
   Verdict() = default;
-  explicit Verdict(Actions actions) : actions_(std::move(actions)) {}
+  // An observed rule flags, whatever its action.
+  explicit Verdict(Actions actions, std::set<Rule> observed = {})
+      : actions_(std::move(actions)), observed_(std::move(observed)) {}
 
   Action action_for(Rule rule) const;
 
@@ -36,7 +40,10 @@ class Verdict {
   const std::vector<Finding>& findings() const { return findings_; }
 
  private:
+  Action chosen_for(Rule rule) const;
+
   Actions actions_;
+  std::set<Rule> observed_;
   std::vector<Finding> findings_;
 };
 

@@ -4,10 +4,14 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace postern::cli {
 
 using Path = std::filesystem::path;
+
+// The exit status of a check that ran, and did not like what it saw.
+inline constexpr int kFoundFaults = 3;
 
 int serve(const Path& config, bool verbose);
 
@@ -24,7 +28,7 @@ struct InspectOptions {
   bool json = false;
 };
 
-// With no `config`, under the default policy.
+// These three take an empty `config`, and then use the default policy.
 int inspect(const Path& config, const InspectOptions& options);
 
 struct ScopeOptions {
@@ -35,6 +39,27 @@ struct ScopeOptions {
 };
 
 int scope(const Path& config, const ScopeOptions& options);
+
+struct EvalOptions {
+  std::string policy;
+  std::string against;
+  std::vector<std::string> cases;
+  bool only_own = false;
+  std::string layer;
+  std::string agent;
+  bool every_case = false;
+  std::string json;
+  std::string junit;
+  int max_got_out = 0;
+  double max_harmed = 0.5;  // percent
+};
+
+int evaluate(const Path& config, const EvalOptions& options);
+
+int scan(const Path& config, const Path& folder, bool json);
+
+// With no `kind`, several kinds.
+int canary_new(const Path& config, const std::string& kind, int count);
 
 int held_list(const Path& config, bool json);
 int held_show(const Path& config, const std::string& id, bool original, bool json);

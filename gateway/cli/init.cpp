@@ -5,11 +5,11 @@
 
 #include "certs/local_ca.hpp"
 #include "gateway/cli/commands.hpp"
+#include "gateway/system/embedded.hpp"
 #include "gateway/system/files.hpp"
 #include "gateway/system/random.hpp"
 #include "mime/message/address.hpp"
 #include "mime/text/strings.hpp"
-#include "templates.hpp"
 
 namespace postern::cli {
 namespace {
@@ -39,20 +39,20 @@ constexpr std::string_view kNextStepsWithMailbox = R"(Next:
 
 struct Provider {
   std::string_view name;
-  std::string_view config;
+  const char* config;
   std::string_view trust;  // in the policy
   std::string_view credentials;
 };
 
 constexpr std::string_view kOwnBorder = "trust_results_from: []";
 constexpr std::array kProviders{
-    Provider{"", kConfigTemplate, kOwnBorder, ""},
-    Provider{"generic", kGenericTemplate, kOwnBorder,
+    Provider{"", "conf/postern.yaml", kOwnBorder, ""},
+    Provider{"generic", "conf/providers/generic.yaml", kOwnBorder,
              "Name your provider's servers in the configuration, and save the mailbox's password\n "
              "    beside it as mailbox.pass."},
-    Provider{"gmail", kGmailTemplate, "trust_results_from: [mx.google.com]",
+    Provider{"gmail", "conf/providers/gmail.yaml", "trust_results_from: [mx.google.com]",
              "Save an app password beside the configuration as mailbox.pass."},
-    Provider{"microsoft", kMicrosoftTemplate, "trust_microsoft_results: true",
+    Provider{"microsoft", "conf/providers/microsoft.yaml", "trust_microsoft_results: true",
              "Register an application as docs/imap.md says, fill in its IDs in the configuration, "
              "and\n     save its secret beside that as client.secret."}};
 
@@ -77,7 +77,7 @@ std::string for_address(std::string_view text, const std::string& address) {
 
 int init(const Path& config, const std::string& given_address, const std::string& provider_name) {
   const Provider& provider = *std::ranges::find(kProviders, provider_name, &Provider::name);
-  std::string policy(kPolicyTemplate);
+  std::string policy(embedded_files().at("conf/policy.yaml"));
   policy.replace(policy.find(kOwnBorder), kOwnBorder.size(), provider.trust);
   const auto address = mime::parse_address(given_address);
   if (!address || address->find_first_of("\"%!") != std::string::npos ||
@@ -92,12 +92,13 @@ int init(const Path& config, const std::string& given_address, const std::string
     std::string content;
     mode_t mode;
   };
-  const std::vector<File> files{{config, for_address(provider.config, *address), 0644},
-                                {folder / "policy.yaml", for_address(policy, *address), 0644},
-                                {folder / "agent.pass", random_hex(24) + "\n", 0600},
-                                {folder / "certs/ca.crt", made.authority, 0644},
-                                {folder / "certs/gateway.crt", made.certificate, 0644},
-                                {folder / "certs/gateway.key", made.key, 0600}};
+  const std::vector<File> files{
+      {config, for_address(embedded_files().at(provider.config), *address), 0644},
+      {folder / "policy.yaml", for_address(policy, *address), 0644},
+      {folder / "agent.pass", random_hex(24) + "\n", 0600},
+      {folder / "certs/ca.crt", made.authority, 0644},
+      {folder / "certs/gateway.crt", made.certificate, 0644},
+      {folder / "certs/gateway.key", made.key, 0600}};
   for (const File& file : files) {
     if (fs::exists(file.path))
       throw std::runtime_error(file.path.string() + " is already there; nothing was written");

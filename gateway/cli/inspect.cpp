@@ -21,11 +21,6 @@ class Nowhere final : public smtp::Relay {
   }
 };
 
-Config sample_config() {
-  return {.hostname = "gateway.shop.example",
-          .agents = {{.name = "agent", .addresses = {"support@shop.example"}}}};
-}
-
 std::string read_message(const std::string& file, const Leg& leg) {
   std::string raw = read_file(file == "-" ? "/dev/stdin" : file, leg.server.limits.message_size);
   const std::string name = file == "-" ? "standard input" : file;
@@ -69,18 +64,10 @@ store::Mail mail_in(const Gateway& gateway, Direction direction, const Agent& ag
 }  // namespace
 
 int inspect(const Path& config_file, const InspectOptions& options) {
-  const bool configured = !config_file.empty();
-  const Config config = configured ? load_config(config_file) : sample_config();
-  if (!configured)
-    fmt::print(stderr,
-               "There is no postern.yaml here, so the default policy applies, for "
-               "support@shop.example.\n");
-  const bool has_ledger =
-      configured && options.answers.empty() && std::filesystem::exists(config.store_file());
-  Installation site(
-      config,
-      configured ? load_policy(config.policy_file) : policy::parse_policy("version: default", ""),
-      has_ledger ? Storage::existing : Storage::scratch);
+  const Config config = config_or_sample(config_file);
+  const bool has_ledger = !config_file.empty() && options.answers.empty() &&
+                          std::filesystem::exists(config.store_file());
+  Installation site(config, has_ledger ? Storage::existing : Storage::scratch);
   const Agent& agent = chosen_agent(site.config, options.agent);
   Nowhere nowhere;
   site.gateway.relay = [&](Direction, const Agent&) -> smtp::Relay& { return nowhere; };
@@ -93,8 +80,7 @@ int inspect(const Path& config_file, const InspectOptions& options) {
               options.file);
   const Outcome outcome = run_flow(site.gateway, mail, Mode::preview);
   print_report(mail, outcome, options.json);
-  constexpr int kHeldOrRejected = 3;
-  return outcome.fate == Fate::delivered ? 0 : kHeldOrRejected;
+  return outcome.fate == Fate::delivered ? 0 : kFoundFaults;
 }
 
 }  // namespace postern::cli

@@ -30,6 +30,18 @@ std::string next_hop_key(policy::Direction direction, const Agent& agent) {
 
 }  // namespace
 
+Config config_or_sample(const fs::path& file) {
+  if (!file.empty()) return load_config(file);
+  fmt::print(stderr, "There is no postern.yaml here, so this is for support@shop.example.\n");
+  return {.hostname = "gateway.shop.example",
+          .agents = {{.name = "agent", .addresses = {"support@shop.example"}}}};
+}
+
+policy::Policy policy_of(const Config& config) {
+  return config.policy_file.empty() ? policy::parse_policy("version: default", "")
+                                    : load_policy(config.policy_file);
+}
+
 Installation::Installation(Config given, policy::Policy first_policy, Storage storage)
     : config(std::move(given)),
       policy(std::move(first_policy)),

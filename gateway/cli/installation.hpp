@@ -15,11 +15,15 @@ enum class Storage {
   scratch,
 };
 
+// With no file, that of an agent at support@shop.example under the default policy.
+Config config_or_sample(const std::filesystem::path& file);
+policy::Policy policy_of(const Config& config);
+
 class Installation {
  public:
   Installation(Config given, policy::Policy first_policy, Storage storage);
   Installation(const Config& given, Storage storage)
-      : Installation(given, load_policy(given.policy_file), storage) {}
+      : Installation(given, policy_of(given), storage) {}
 
   Config config;
   LivePolicy policy;

@@ -39,8 +39,9 @@ void print_report(const store::Mail& mail, const Outcome& outcome, bool json) {
   if (json) return fmt::print("{}\n", to_json(mail, outcome, true));
   const bool passes = outcome.fate == Fate::delivered;
   fmt::print("Decision: {}\n", passes ? "passed" : name_of(outcome.fate));
-  for (const auto& [rule, action, reason, evidence] : outcome.verdict.findings()) {
-    fmt::print("  {:<6} {}: {}{}\n", name_of(action), info(rule).name, printable(reason),
+  for (const auto& [rule, action, reason, evidence, would] : outcome.verdict.findings()) {
+    fmt::print("  {:<6} {}: {}{}{}\n", name_of(action), info(rule).name, printable(reason),
+               would == action ? "" : fmt::format("; observed, it would {}", name_of(would)),
                evidence.empty() ? "" : " (" + printable_line(evidence, kLongestExcerpt) + ")");
   }
   if (!outcome.remarks.removals.empty()) fmt::print("\nRemoved:\n");

@@ -2,7 +2,7 @@
 #include "gateway/flows/judge_reply.hpp"
 #include "gateway/flows/records.hpp"
 #include "gateway/mailbox/filing.hpp"
-#include "gateway/mailbox/logins.hpp"
+#include "gateway/store/prints.hpp"
 
 namespace postern {
 
@@ -20,7 +20,7 @@ Outcome run_append(const Gateway& gateway, store::Mail mail, policy::Purpose pur
   std::string owner = mail.scope;
   if (owner.empty() && mail.envelope.recipients.size() == 1)
     owner = mime::to_lower(mail.envelope.recipients.front());
-  letter.owner = mailbox::owner_number(gateway.key, owner);
+  letter.owner = store::owner_number(gateway.key, owner);
 
   const Recorder recorder(mail, *policy);
   gateway.store.transact([&](store::Transaction& transaction) {

@@ -16,63 +16,103 @@ using Clock = std::chrono::steady_clock;
 constexpr std::size_t kMaxFiles = 100;
 constexpr std::size_t kMaxBytes = 200 << 20;
 constexpr std::chrono::seconds kMaxTime{15};
+constexpr std::size_t kMaxText = 16 << 20;  // outbound
 constexpr int kMaxDepth = 3;
 
-class FileReader {
+class Allowance {
  public:
-  FileReader(sandbox::Reader& reader, const policy::Policy& policy, policy::Reading& reading)
-      : reader_(reader), policy_(policy), reading_(reading) {}
+  // Runs `read` within the limits. If that fails, the result says why.
+  template <typename Read>
+  auto spend(const mime::Attachment& file, int depth, const Read& read) {
+    decltype(read()) unread{.type = "unknown"};
+    bytes_ += file.content.size();
+    if (depth > kMaxDepth) {
+      unread.unreadable = fmt::format("it is packed more than {} deep", kMaxDepth);
+    } else if (++files_ > kMaxFiles || bytes_ > kMaxBytes || Clock::now() > deadline_) {
+      unread.unreadable = "the mail's files are too many, too large or too slow to read";
+    } else {
+      try {
+        return read();
+      } catch (const mime::Unreadable& error) {
+        unread.unreadable = error.what();
+      }
+    }
+    // It may stand inside a label.
+    std::erase_if(unread.unreadable, [](char c) { return c == '[' || c == ']'; });
+    return unread;
+  }
 
+ private:
+  Clock::time_point deadline_ = Clock::now() + kMaxTime;
+  std::size_t bytes_ = 0;
+  std::size_t files_ = 0;
+};
+
+struct FileReader {
   void read(std::vector<mime::Attachment> files, const std::string& folder, int depth) {
     for (mime::Attachment& file : files) {
-      mime::Document document = document_of(file, depth);
-      mime::merge(reading_.message.remarks, std::exchange(document.remarks, {}));
+      mime::Document document =
+          allowance.spend(file, depth, [&] { return reader.read_document(file, options); });
+      mime::merge(reading.message.remarks, std::exchange(document.remarks, {}));
       std::vector<mime::Attachment> members = std::exchange(document.members, {});
       const std::string name = folder + file.name;
       const std::size_t size = file.content.size();
-      const bool passes = policy::lists(policy_.inbound.pass_types, document.type);
-      reading_.files.push_back(
+      const bool passes = policy::lists(pass_types, document.type);
+      reading.files.push_back(
           {name, size, std::move(document), passes ? std::move(file.content) : ""});
       std::string().swap(file.content);
       read(std::move(members), name + "/", depth + 1);
     }
   }
 
- private:
-  mime::Document document_of(const mime::Attachment& file, int depth) {
-    bytes_ += file.content.size();
-    mime::Document unread{.type = "unknown"};
-    if (depth > kMaxDepth) {
-      unread.unreadable = fmt::format("it is packed more than {} deep", kMaxDepth);
-    } else if (reading_.files.size() >= kMaxFiles || bytes_ > kMaxBytes ||
-               Clock::now() > deadline_) {
-      unread.unreadable = "the mail's files are too many, too large or too slow to read";
-    } else {
-      try {
-        return reader_.read_document(file, policy::read_options(policy_));
-      } catch (const mime::Unreadable& error) {
-        unread.unreadable = error.what();
-      }
-    }
-    // It will stand inside a label.
-    std::erase_if(unread.unreadable, [](char c) { return c == '[' || c == ']'; });
-    return unread;
+  sandbox::Reader& reader;
+  const std::vector<std::string>& pass_types;
+  mime::ReadOptions options;
+  policy::Reading& reading;
+  Allowance allowance;
+};
+
+struct FileOpener {
+  void open(const mime::Attachment& file, int depth, policy::OpenedFile& opened) {
+    mime::Contents contents = allowance.spend(file, depth, [&] { return reader.open_file(file); });
+    // The rules run in the gateway itself.
+    if ((text += contents.text.size() + contents.data.size()) > kMaxText)
+      contents = {.type = contents.type,
+                  .unreadable = "the mail's files have more than 16 MB of text"};
+    const std::vector<mime::Attachment> members = std::exchange(contents.members, {});
+    opened.push_back({file.name, std::move(contents)});
+    for (const mime::Attachment& member : members) open(member, depth + 1, opened);
   }
 
-  sandbox::Reader& reader_;
-  const policy::Policy& policy_;
-  policy::Reading& reading_;
-  Clock::time_point deadline_ = Clock::now() + kMaxTime;
-  std::size_t bytes_ = 0;
+  sandbox::Reader& reader;
+  Allowance allowance;
+  std::size_t text = 0;
 };
 
 }  // namespace
 
 policy::Reading read_with_attachments(sandbox::Reader& reader, std::string_view raw,
                                       const policy::Policy& policy) {
-  policy::Reading reading{.message = reader.read_inbound(raw, policy::read_options(policy))};
-  FileReader(reader, policy, reading).read(std::exchange(reading.message.attachments, {}), "", 0);
+  const mime::ReadOptions options = policy::read_options(policy);
+  policy::Reading reading{.message = reader.read_inbound(raw, options)};
+  FileReader{reader, policy.inbound.pass_types, options, reading}.read(
+      std::exchange(reading.message.attachments, {}), "", 0);
   return reading;
+}
+
+policy::Reading read_files(sandbox::Reader& reader, std::vector<mime::Attachment> files,
+                           const mime::ReadOptions& options) {
+  policy::Reading reading;
+  FileReader{reader, {}, options, reading}.read(std::move(files), "", 0);
+  return reading;
+}
+
+std::vector<policy::OpenedFile> open_attachments(sandbox::Reader& reader,
+                                                 const std::vector<mime::Attachment>& files) {
+  FileOpener opener{reader};
+  std::vector<policy::OpenedFile> opened;
+  for (const mime::Attachment& file : files) opener.open(file, 0, opened.emplace_back());
+  return opened;
 }
 
 }  // namespace postern

@@ -2,7 +2,7 @@
 
 #include "gateway/sandbox/reader.hpp"
 #include "policy/inbound/reading.hpp"
-#include "policy/policy.hpp"
+#include "policy/outbound/files.hpp"
 
 namespace postern {
 
@@ -10,5 +10,12 @@ namespace postern {
 // becomes a note; only the message itself throws mime::Unreadable.
 policy::Reading read_with_attachments(sandbox::Reader& reader, std::string_view raw,
                                       const policy::Policy& policy);
+
+policy::Reading read_files(sandbox::Reader& reader, std::vector<mime::Attachment> files,
+                           const mime::ReadOptions& options);
+
+// All that each file of a reply holds.
+std::vector<policy::OpenedFile> open_attachments(sandbox::Reader& reader,
+                                                 const std::vector<mime::Attachment>& files);
 
 }  // namespace postern

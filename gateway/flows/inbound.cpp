@@ -2,10 +2,12 @@
 
 #include "gateway/flows/attachments.hpp"
 #include "gateway/flows/flows.hpp"
+#include "gateway/flows/rate_limit.hpp"
 #include "gateway/flows/records.hpp"
 #include "gateway/mailbox/filing.hpp"
-#include "gateway/mailbox/logins.hpp"
+#include "gateway/mailbox/flags.hpp"
 #include "gateway/store/held.hpp"
+#include "gateway/store/prints.hpp"
 #include "gateway/store/threads.hpp"
 #include "mime/message/address.hpp"
 #include "policy/fields.hpp"
@@ -26,7 +28,7 @@ class Arrival {
         place_(std::move(place)),
         policy_(gateway.policy.current()),
         recorder_(mail, *policy_),
-        outcome_{.verdict = policy::Verdict(policy_->actions),
+        outcome_{.verdict = policy_->new_verdict(),
                  .author = mime::parse_address(mail.envelope.sender).value_or("")} {}
 
   Outcome run() {
@@ -66,19 +68,41 @@ class Arrival {
     // One transaction, so that two senders cannot both take an ID. The right to reply is durable
     // before the agent has the message.
     policy::Placement placement;
+    const policy::Traces traces = policy::traces_of(reading, *policy_);
     gateway_.store.transact([&](store::Transaction& transaction) {
       const auto known = store::entries_with_ids(transaction, mail_.agent,
                                                  policy::ids_to_look_up(headers), correspondent_);
       placement =
           policy::place_in_thread(headers, judgement.sender, facts, known, judgement.verdict);
+      policy::ThreadEntry& entry = placement.entries.back();
+      if (entry.thread.empty()) entry.thread = thread_by_subject(transaction, entry);
+      // Forged mail must not use up what the real sender may send.
+      rate_.emplace(
+          gateway_, mail_, *policy_,
+          policy::Traffic{mail_.agent,
+                          entry.thread,
+                          {correspondent_.empty() ? "nobody@invalid" : correspondent_},
+                          judgement.sender.authentication.verified() ? "verified" : "unverified"});
+      rate_->judge(transaction, mode_, judgement.verdict);
       outcome_.verdict = judgement.verdict;
       outcome_.fate = fate_of(outcome_.verdict, true, mode_);
       record(transaction);
-      if (mode_ != Mode::preview && outcome_.fate == Fate::delivered)
-        store::add_entries(transaction, mail_.agent, facts.now, placement.entries);
+      if (mode_ == Mode::preview || outcome_.fate != Fate::delivered) return;
+      rate_->usage().spend(transaction);
+      store::add_entries(transaction, mail_.agent, facts.now, placement.entries);
+      store::Prints(transaction, gateway_.key)
+          .add_written(entry.correspondent, traces, policy_->outbound.common_after, facts.now);
     });
     outcome_.rebuilt = mime::write_message(
         policy::rebuild_inbound(reading, judgement, placement, facts, policy_->inbound));
+  }
+
+  // Simple auto-responders refer to nothing.
+  std::string thread_by_subject(store::Transaction& transaction,
+                                const policy::ThreadEntry& entry) const {
+    const auto earlier =
+        store::latest_from(transaction, mail_.agent, entry.correspondent, entry.subject_key);
+    return earlier ? earlier->thread : mail_.id;
   }
 
   void record(store::Transaction& transaction) {
@@ -100,6 +124,7 @@ class Arrival {
     }
     gateway_.store.transact([&](store::Transaction& transaction) {
       recorder_.relayed(transaction, outcome_, delivery);
+      if (outcome_.fate != Fate::delivered && rate_) rate_->usage().give_back(transaction);
     });
   }
 
@@ -111,6 +136,9 @@ class Arrival {
     std::erase_if(letters, [](const store::Letter& letter) {
       return letter.uid != 0 || letter.source_folder == 0;
     });
+    // Whoever reviewed it may have opened it, and most agents look for unseen mail.
+    for (store::Letter& letter : letters)
+      letter.flags = (mailbox::Flags(letter.flags) - mailbox::Flags(mailbox::Flags::seen)).text();
     if (!letters.empty() || is_there) return letters;
     return {{.folder = mailbox::prepare_folders(transaction, mail_.agent, now()).id,
              .id = mail_.id,
@@ -120,7 +148,7 @@ class Arrival {
   void file() {
     gateway_.store.transact([&](store::Transaction& transaction) {
       for (store::Letter& letter : places(transaction)) {
-        letter.owner = mailbox::owner_number(gateway_.key, correspondent_);
+        letter.owner = store::owner_number(gateway_.key, correspondent_);
         mailbox::file_letter(transaction, letter, *outcome_.rebuilt);
         recorder_.filed(transaction, letter);
       }
@@ -136,6 +164,7 @@ class Arrival {
   Recorder recorder_;
   Outcome outcome_;
   std::string correspondent_;
+  std::optional<RateLimit> rate_;
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "gateway/flows/judge_reply.hpp"
 
+#include "gateway/flows/attachments.hpp"
+#include "gateway/flows/memory.hpp"
 #include "gateway/store/threads.hpp"
 
 namespace postern {
@@ -53,8 +55,11 @@ policy::OutboundJudgement judge(const Gateway& gateway, const store::Mail& mail,
   for (mime::Removal& removal : outcome.remarks.removals)
     removal.text = policy.content->masked(removal.text);
 
-  policy::OutboundJudgement judged = policy::judge_outbound(
-      std::move(message), facts, ledger.answered, !ledger.with_own_id.empty(), policy);
+  const StoredMemory memory(gateway, ledger.answered);
+  const policy::ReplyContext context{ledger.answered, !ledger.with_own_id.empty(),
+                                     open_attachments(gateway.reader, message.attachments), memory};
+  policy::OutboundJudgement judged =
+      policy::judge_outbound(std::move(message), facts, context, policy);
   // The copy of a sent reply bears the ID that the reply went out with.
   const auto sent =
       std::ranges::find(ledger.with_own_id, policy::IdOrigin::sent, &ThreadEntry::origin);
@@ -70,8 +75,7 @@ policy::OutboundJudgement judge(const Gateway& gateway, const store::Mail& mail,
 policy::OutboundJudgement judge_reply(const Gateway& gateway, const store::Mail& mail,
                                       const policy::Policy& policy, policy::Purpose purpose,
                                       Outcome& outcome) {
-  outcome = {.verdict = policy::Verdict(policy.actions),
-             .author = gateway.agent_of(mail).addresses.front()};
+  outcome = {.verdict = policy.new_verdict(), .author = gateway.agent_of(mail).addresses.front()};
   try {
     return judge(gateway, mail, policy, purpose, outcome);
   } catch (const mime::Unreadable& error) {

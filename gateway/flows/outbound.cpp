@@ -4,8 +4,10 @@
 
 #include "gateway/flows/flows.hpp"
 #include "gateway/flows/judge_reply.hpp"
+#include "gateway/flows/rate_limit.hpp"
 #include "gateway/flows/records.hpp"
 #include "gateway/store/attempts.hpp"
+#include "gateway/store/prints.hpp"
 #include "gateway/store/threads.hpp"
 #include "gateway/system/log.hpp"
 #include "mime/text/strings.hpp"
@@ -29,9 +31,14 @@ class Reply {
   Outcome run() {
     judged_ = judge_reply(gateway_, mail_, *policy_, policy::Purpose::send, outcome_);
     fingerprint_ = fingerprint();
-    outcome_.fate = fate_of(outcome_.verdict, outcome_.rebuilt.has_value(), mode_);
+    rate_.emplace(gateway_, mail_, *policy_,
+                  policy::Traffic{mail_.agent, judged_.thread, judged_.outsiders});
+    gateway_.store.transact([&](store::Transaction& transaction) {
+      rate_->judge(transaction, mode_, outcome_.verdict);
+      outcome_.fate = fate_of(outcome_.verdict, outcome_.rebuilt.has_value(), mode_);
+      if (mode_ != Mode::preview) record(transaction);
+    });
     if (mode_ == Mode::preview) return outcome_;
-    gateway_.store.transact([&](store::Transaction& transaction) { record(transaction); });
     if (outcome_.fate == Fate::delivered) relay();
     recorder_.log(outcome_);
     return outcome_;
@@ -75,6 +82,7 @@ class Reply {
                       earlier->state == AttemptState::held ? "held" : "delivered", earlier->id);
     }
     recorder_.judged(transaction, outcome_);
+    if (outcome_.fate == Fate::delivered) rate_->usage().spend(transaction);
     if (may_go && !earlier)
       note_attempt(transaction,
                    outcome_.fate == Fate::held ? AttemptState::held : AttemptState::sending);
@@ -104,7 +112,9 @@ class Reply {
 
   void record_delivery(store::Transaction& transaction, const smtp::Delivery& delivery) const {
     recorder_.relayed(transaction, outcome_, delivery);
+    if (outcome_.fate != Fate::delivered) rate_->usage().give_back(transaction);
     if (outcome_.fate == Fate::delivered) {
+      store::Prints(transaction, gateway_.key).add_sent(judged_.traces, now());
       note_attempt(transaction, AttemptState::delivered);
       store::add_entries(transaction, mail_.agent, now(), judged_.entries);
     } else if (outcome_.fate == Fate::held || mode_ == Mode::released) {
@@ -122,6 +132,7 @@ class Reply {
   Outcome outcome_;
   policy::OutboundJudgement judged_;
   std::string fingerprint_;
+  std::optional<RateLimit> rate_;
 };
 
 }  // namespace

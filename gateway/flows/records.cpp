@@ -43,11 +43,12 @@ json::array removals_of(std::vector<mime::Removal> removals) {
 
 std::string to_json(const store::Mail& mail, const Outcome& outcome, bool whole) {
   json::array findings;
-  for (const auto& [rule, action, reason, evidence] : outcome.verdict.findings()) {
+  for (const auto& [rule, action, reason, evidence, would] : outcome.verdict.findings()) {
     findings.push_back(json::object{{"rule", info(rule).name},
                                     {"action", name_of(action)},
                                     {"reason", reason},
                                     {"evidence", evidence}});
+    if (would != action) findings.back().as_object()["would"] = name_of(would);
   }
   json::array recipients;
   for (const std::string& recipient : mail.envelope.recipients)

@@ -111,6 +111,7 @@ std::string store(Context& context, Reader& arguments) {
     throw SyntaxError("Expected FLAGS, +FLAGS or -FLAGS");
   const Flags given = flags_to_store(arguments);
   arguments.expect_end();
+  if (!removes) context.account->check_keywords(given);
   selection.change_flags(
       uids,
       [&](const Flags& flags) {

@@ -30,6 +30,9 @@ class Account {
   void rename(std::string_view name, std::string_view new_name) const;
   void subscribe(std::string_view name, bool subscribed) const;
 
+  // Throws Refused unless this login may set them.
+  void check_keywords(const Flags& flags) const;
+
   // The UIDs must come from one of this account's views. Those that are gone are skipped.
 
   // Returns the change number.
@@ -56,6 +59,7 @@ class Account {
   std::string new_name(std::string_view name) const;
   store::Folder own_folder(std::string_view name) const;
   void refuse_if_scoped() const;
+  void refuse_protected(const std::string& name) const;
 
   void for_letters(std::int64_t folder, const std::vector<Uid>& uids,
                    const std::function<void(store::Transaction&, store::Letter&)>& work) const;

@@ -2,6 +2,8 @@
 
 #include "gateway/mailbox/account.hpp"
 #include "gateway/mailbox/names.hpp"
+#include "gateway/store/prints.hpp"
+#include "gateway/system/log.hpp"
 
 namespace postern::mailbox {
 
@@ -46,12 +48,32 @@ store::Folder Account::target(std::string_view name) const {
 
 SharedView Account::view(std::int64_t folder, const SharedView& earlier) const {
   if (!login_.is_scoped()) return views_.of_folder(folder);
-  return views_.of_owner(folder, owner_number(gateway_.key, login_.scope), earlier);
+  return views_.of_owner(folder, store::owner_number(gateway_.key, login_.scope), earlier);
 }
 
 // Every login sees the folders, so their names could carry one customer's data to another.
 void Account::refuse_if_scoped() const {
   if (login_.is_scoped()) throw Refused("[NOPERM] A scoped login cannot change folders");
+}
+
+// Names and keywords reach the provider, and the people who share the mailbox.
+void Account::refuse_protected(const std::string& name) const {
+  if (gateway_.policy.current()->content->masked(name) == name) return;
+  log_warning(fmt::format("agent {} put protected data into a folder's name or a keyword",
+                          login_.agent->name));
+  throw Refused("[CANNOT] That holds protected data");
+}
+
+void Account::check_keywords(const Flags& flags) const {
+  constexpr std::string_view kForScoped =
+      "$forwarded $mdnsent $junk $notjunk $phishing $important $processed";
+  for (const std::string& keyword : flags.keywords()) {
+    refuse_protected(keyword);
+    // Other logins read keywords, with no label around them.
+    if (login_.is_scoped() && !mime::is_one_of(mime::to_lower(keyword), kForScoped))
+      throw Refused(
+          fmt::format("[NOPERM] A scoped login can set only these keywords: {}", kForScoped));
+  }
 }
 
 std::string Account::new_name(std::string_view name) const {
@@ -61,6 +83,7 @@ std::string Account::new_name(std::string_view name) const {
   if (!is_valid_name(wanted)) throw Refused("[CANNOT] That is not a folder name in modified UTF-7");
   if (!matches_any(settings().folders, wanted))
     throw Refused("[NOPERM] That name is not on this agent's allowlist");
+  refuse_protected(wanted);
   return wanted;
 }
 

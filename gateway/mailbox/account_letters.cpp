@@ -133,6 +133,7 @@ std::map<Uid, Uid> Account::move(const store::Folder& from, const std::vector<Ui
 Uid Account::append(const store::Folder& to, std::string content, const Flags& flags,
                     std::int64_t time, const std::string& client) const {
   if (!is_for_writing(to)) throw Refused("[NOPERM] An agent can append only to Drafts and Sent");
+  check_keywords(flags);
   store::Mail mail = gateway_.new_mail(policy::Direction::outbound, *login_.agent,
                                        {.sender = to.role + login_.scope}, std::move(content));
   mail.envelope.sender = login_.agent->addresses.front();

@@ -39,10 +39,4 @@ std::optional<Login> log_in(const Config& config, std::string_view key, const Cr
   return login;
 }
 
-std::int64_t owner_number(std::string_view key, std::string_view correspondent) {
-  if (correspondent.empty()) return 0;
-  const std::string digest = policy::keyed_digest(key, {"owner", correspondent});
-  return static_cast<std::int64_t>(std::stoull(digest.substr(0, 16), nullptr, 16));
-}
-
 }  // namespace postern::mailbox

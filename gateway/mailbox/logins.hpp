@@ -30,7 +30,4 @@ std::optional<Login> login_named(const Config& config, std::string_view user);
 std::optional<Login> log_in(const Config& config, std::string_view key, const Credentials& given,
                             std::int64_t now);
 
-// The number that stands for a correspondent in a letter; 0 for nobody.
-std::int64_t owner_number(std::string_view key, std::string_view correspondent);
-
 }  // namespace postern::mailbox

@@ -42,6 +42,13 @@ bool is_valid_pattern(std::string_view pattern) {
 }
 
 bool is_valid_name(std::string_view name) {
+  for (auto at = name.find('&'); at != std::string_view::npos; at = name.find('&', at + 1)) {
+    const std::string_view shifted = name.substr(at + 1, name.find('-', at) - at - 1);
+    if (name.find('-', at) == std::string_view::npos || !std::ranges::all_of(shifted, [](char c) {
+          return mime::is_alnum(c) || c == '+' || c == ',';
+        }))
+      return false;
+  }
   return is_valid_pattern(name) && name.find_first_of("*%") == std::string_view::npos;
 }
 

@@ -8,6 +8,8 @@ int main() {
   using namespace postern;
   const auto answer = [](sandbox::Frames frames) {
     const sandbox::Request request = sandbox::to_request(std::move(frames));
+    if (request.job == sandbox::Job::contents)
+      return sandbox::to_frames(mime::open_pdf(request.file));
     return sandbox::to_frames(mime::read_pdf(request.file, request.options));
   };
   return sandbox::run_zygote({sandbox::kDocumentCpuTime, mime::prepare_pdf_reader, answer});

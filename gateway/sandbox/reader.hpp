@@ -18,6 +18,7 @@ class Reader {
   virtual mime::OutboundMessage read_outbound(std::string_view raw) = 0;
   virtual mime::Document read_document(const mime::Attachment& file,
                                        const mime::ReadOptions& options) = 0;
+  virtual mime::Contents open_file(const mime::Attachment& file) = 0;
 };
 
 }  // namespace postern::sandbox

@@ -37,12 +37,19 @@ mime::OutboundMessage Sandbox::read_outbound(std::string_view raw) {
   return validated(to_outbound(messages_.ask({to_frame({Job::outbound}), raw})));
 }
 
+Frames Sandbox::ask_about(Job job, const mime::Attachment& file, const mime::ReadOptions& options) {
+  const Request request{
+      job, options, {.name = file.name, .type = file.type, .charset = file.charset}};
+  return (mime::is_pdf(file.content) ? pdfs_ : documents_).ask({to_frame(request), file.content});
+}
+
 mime::Document Sandbox::read_document(const mime::Attachment& file,
                                       const mime::ReadOptions& options) {
-  const Request request{
-      Job::document, options, {.name = file.name, .type = file.type, .charset = file.charset}};
-  Helper& helper = mime::is_pdf(file.content) ? pdfs_ : documents_;
-  return validated(to_document(helper.ask({to_frame(request), file.content})));
+  return validated(to_document(ask_about(Job::document, file, options)));
+}
+
+mime::Contents Sandbox::open_file(const mime::Attachment& file) {
+  return validated(to_contents(ask_about(Job::contents, file, {})));
 }
 
 }  // namespace postern::sandbox

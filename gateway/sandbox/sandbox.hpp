@@ -2,6 +2,7 @@
 
 #include "gateway/sandbox/helper.hpp"
 #include "gateway/sandbox/reader.hpp"
+#include "gateway/sandbox/wire.hpp"
 
 namespace postern::sandbox {
 
@@ -19,8 +20,11 @@ class Sandbox final : public Reader {
   mime::OutboundMessage read_outbound(std::string_view raw) override;
   mime::Document read_document(const mime::Attachment& file,
                                const mime::ReadOptions& options) override;
+  mime::Contents open_file(const mime::Attachment& file) override;
 
  private:
+  Frames ask_about(Job job, const mime::Attachment& file, const mime::ReadOptions& options);
+
   // Slow documents have helpers of their own, so that they keep no message waiting.
   Helper messages_;
   Helper documents_;

@@ -4,6 +4,7 @@
 #include "gateway/sandbox/limits.hpp"
 #include "gateway/sandbox/wire.hpp"
 #include "gateway/sandbox/zygote.hpp"
+#include "mime/documents/contents/contents.hpp"
 #include "mime/documents/read.hpp"
 #include "mime/message/read.hpp"
 
@@ -15,6 +16,7 @@ Frames answer(Frames frames) {
   const std::string& content = request.file.content;
   if (request.job == Job::inbound) return to_frames(mime::read_inbound(content, request.options));
   if (request.job == Job::outbound) return to_frames(mime::read_outbound(content));
+  if (request.job == Job::contents) return to_frames(mime::open_file(request.file));
   return to_frames(mime::read_document(request.file, request.options));
 }
 

@@ -81,6 +81,12 @@ void validate(const mime::OutboundMessage& message) {
   require(message.text || message.html, "body");
 }
 
+void validate(const mime::Contents& contents) {
+  check(contents.members);
+  check(contents.remarks);
+  require(is_token(contents.type, ";\"") && is_phrase(contents.unreadable), "type or reason");
+}
+
 void validate(const mime::Document& document) {
   check(document.members);
   check(document.remarks);

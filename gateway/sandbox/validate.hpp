@@ -10,5 +10,6 @@ namespace postern::sandbox {
 void validate(const mime::InboundMessage& message);
 void validate(const mime::OutboundMessage& message);
 void validate(const mime::Document& document);
+void validate(const mime::Contents& contents);
 
 }  // namespace postern::sandbox

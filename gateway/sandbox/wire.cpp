@@ -24,6 +24,7 @@ BOOST_DESCRIBE_STRUCT(Attachment, (), (name, type, charset, content_id))
 BOOST_DESCRIBE_STRUCT(ReadOptions, (), (full_links, keep_blobs, max_text))
 BOOST_DESCRIBE_STRUCT(InboundMessage, (), (headers, is_report, sections, attachments, remarks))
 BOOST_DESCRIBE_STRUCT(Document, (), (type, text, cut, unreadable, members, remarks))
+BOOST_DESCRIBE_STRUCT(Contents, (), (type, text, data, unreadable, members, remarks))
 BOOST_DESCRIBE_STRUCT(HtmlToken, (), (kind, value, attributes))
 BOOST_DESCRIBE_STRUCT(OutboundMessage, (), (headers, text, html, attachments, remarks, as_written))
 
@@ -31,7 +32,7 @@ BOOST_DESCRIBE_STRUCT(OutboundMessage, (), (headers, text, html, attachments, re
 
 namespace postern::sandbox {
 
-BOOST_DESCRIBE_ENUM(Job, inbound, outbound, document)
+BOOST_DESCRIBE_ENUM(Job, inbound, outbound, document, contents)
 BOOST_DESCRIBE_STRUCT(Request, (), (job, options, file))
 
 namespace {
@@ -86,6 +87,13 @@ Frames to_frames(mime::OutboundMessage message) {
 }
 Frames to_frames(mime::Document document) {
   return pack(document, document.members);
+}
+Frames to_frames(mime::Contents contents) {
+  return pack(contents, contents.members);
+}
+
+mime::Contents to_contents(Frames frames) {
+  return unpack(std::move(frames), &mime::Contents::members);
 }
 
 mime::InboundMessage to_inbound(Frames frames) {

@@ -6,7 +6,7 @@
 
 namespace postern::sandbox {
 
-enum class Job { inbound, outbound, document };
+enum class Job { inbound, outbound, document, contents };
 
 struct Request {
   Job job = Job::inbound;
@@ -21,10 +21,12 @@ Request to_request(Frames frames);
 Frames to_frames(mime::InboundMessage message);
 Frames to_frames(mime::OutboundMessage message);
 Frames to_frames(mime::Document document);
+Frames to_frames(mime::Contents contents);
 
 // These throw mime::Unreadable unless the frames have exactly that shape, in valid UTF-8.
 mime::InboundMessage to_inbound(Frames frames);
 mime::OutboundMessage to_outbound(Frames frames);
 mime::Document to_document(Frames frames);
+mime::Contents to_contents(Frames frames);
 
 }  // namespace postern::sandbox

@@ -10,7 +10,7 @@ namespace postern::store {
 namespace {
 
 // Migration n is the nth entry. One that was released never changes: add another.
-// Times are seconds since 1970. A list is one text with a line for each item.
+// Times are seconds since 1970, but days in `prints`. A list is one text with a line for each item.
 constexpr auto kMigrations = std::to_array<std::string_view>({
     R"sql(
 CREATE TABLE secrets (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -39,11 +39,26 @@ CREATE TABLE threads (
   subject_key TEXT NOT NULL,
   refs TEXT NOT NULL,
   participants TEXT NOT NULL,
+  thread TEXT NOT NULL,
+  original TEXT NOT NULL,
   UNIQUE (agent, agent_id, correspondent));
 CREATE INDEX threads_by_world_id ON threads (agent, world_id, correspondent)
   WHERE world_id <> agent_id;
 CREATE INDEX threads_by_correspondent ON threads (agent, correspondent, subject_key)
   WHERE origin = 'received';
+CREATE INDEX threads_by_thread ON threads (thread);
+
+CREATE TABLE prints (
+  print BIGINT NOT NULL,
+  owner BIGINT NOT NULL,
+  time BIGINT NOT NULL,
+  PRIMARY KEY (print, owner)) WITHOUT ROWID;
+
+CREATE TABLE usage (
+  meter BIGINT NOT NULL,
+  ends BIGINT NOT NULL,
+  amount BIGINT NOT NULL,
+  PRIMARY KEY (meter, ends)) WITHOUT ROWID;
 
 CREATE TABLE held (
   id TEXT PRIMARY KEY,

@@ -14,7 +14,7 @@ constexpr auto kOrigins = std::to_array<std::string_view>({"received", "sent", "
 
 std::string select_where(std::string_view condition) {
   return "SELECT agent_id, world_id, correspondent, origin, answerable, subject_key, refs, "
-         "participants FROM threads WHERE agent = $1 AND " +
+         "participants, thread, original FROM threads WHERE agent = $1 AND " +
          std::string(condition);
 }
 
@@ -27,7 +27,9 @@ policy::ThreadEntry entry_of(const Row& row) {
           .answerable = row.number(4) != 0,
           .subject_key = row.text(5),
           .references = from_column(row.text(6)),
-          .participants = from_column(row.text(7))};
+          .participants = from_column(row.text(7)),
+          .thread = row.text(8),
+          .original = row.text(9)};
 }
 
 }  // namespace
@@ -61,19 +63,32 @@ std::optional<policy::ThreadEntry> latest_from(Transaction& transaction, std::st
   return rows.empty() ? std::nullopt : std::optional(entry_of(rows.front()));
 }
 
+std::vector<std::string> received_in_thread(Transaction& transaction,
+                                            const policy::ThreadEntry& entry, std::int64_t count) {
+  std::vector<std::string> messages;
+  for (const Row& row : transaction.run(
+           "SELECT content FROM threads JOIN rebuilt ON rebuilt.id = original WHERE thread = $1 "
+           "AND correspondent = $2 AND origin = 'received' ORDER BY position DESC LIMIT $3",
+           {entry.thread, entry.correspondent, count}))
+    messages.push_back(row.text(0));
+  return messages;
+}
+
 void add_entries(Transaction& transaction, std::string_view agent, std::int64_t time,
                  const std::vector<policy::ThreadEntry>& entries) {
   for (const policy::ThreadEntry& entry : entries) {
     // A message that comes again cannot take back, or widen, a right that it has given.
     transaction.run(
         "INSERT INTO threads (time, agent, agent_id, world_id, correspondent, origin, answerable, "
-        "subject_key, refs, participants) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) "
+        "subject_key, refs, participants, thread, original) VALUES ($1, $2, $3, $4, $5, $6, $7, "
+        "$8, $9, $10, $11, $12) "
         "ON CONFLICT (agent, agent_id, correspondent) DO UPDATE SET origin = $6, answerable = $7, "
-        "subject_key = $8, refs = $9, participants = $10 "
+        "subject_key = $8, refs = $9, participants = $10, thread = $11, original = $12 "
         "WHERE threads.answerable = 0 AND $6 = 'received'",
         {time, agent, entry.agent_id, entry.world_id, entry.correspondent,
          kOrigins.at(static_cast<std::size_t>(entry.origin)), entry.answerable ? 1 : 0,
-         entry.subject_key, to_column(entry.references), to_column(entry.participants)});
+         entry.subject_key, to_column(entry.references), to_column(entry.participants),
+         entry.thread, entry.original});
   }
 }
 

@@ -18,6 +18,10 @@ std::optional<policy::ThreadEntry> latest_from(Transaction& transaction, std::st
                                                std::string_view correspondent,
                                                const std::optional<std::string>& subject_key);
 
+// The latest that its correspondent wrote in the entry's thread, as rebuilt.
+std::vector<std::string> received_in_thread(Transaction& transaction,
+                                            const policy::ThreadEntry& entry, std::int64_t count);
+
 void add_entries(Transaction& transaction, std::string_view agent, std::int64_t time,
                  const std::vector<policy::ThreadEntry>& entries);
 

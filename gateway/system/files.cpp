@@ -23,14 +23,27 @@ std::string read_file(const std::filesystem::path& path, std::size_t max_size) {
   return content;
 }
 
-void create_file(const std::filesystem::path& path, std::string_view content, mode_t mode) {
-  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+namespace {
+
+void write_file(const std::filesystem::path& path, std::string_view content, int flags,
+                mode_t mode) {
+  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | flags, mode));
   if (!file) throw_errno("cannot create " + path.string());
   while (!content.empty()) {
     const ssize_t size = ::write(file.get(), content.data(), content.size());
     if (size < 0) throw_errno("cannot write " + path.string());
     content.remove_prefix(size);
   }
+}
+
+}  // namespace
+
+void create_file(const std::filesystem::path& path, std::string_view content, mode_t mode) {
+  write_file(path, content, O_EXCL, mode);
+}
+
+void replace_file(const std::filesystem::path& path, std::string_view content) {
+  write_file(path, content, O_TRUNC, 0644);
 }
 
 Descriptor try_lock_file(const std::filesystem::path& path) {

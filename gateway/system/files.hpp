@@ -17,6 +17,9 @@ std::string read_file(const std::filesystem::path& path, std::size_t max_size);
 // Never overwrites.
 void create_file(const std::filesystem::path& path, std::string_view content, mode_t mode);
 
+// Creates it, or overwrites it.
+void replace_file(const std::filesystem::path& path, std::string_view content);
+
 // Held until the descriptor closes or the process ends. Empty if another process has it.
 Descriptor try_lock_file(const std::filesystem::path& path);
 

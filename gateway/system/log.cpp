@@ -40,6 +40,10 @@ void log_error(std::string_view text) {
   write(spdlog::level::err, text);
 }
 
+void silence_log() {
+  logger().set_level(spdlog::level::off);
+}
+
 void start_log(bool verbose) {
   logger().set_level(verbose ? spdlog::level::debug : spdlog::level::info);
 }

@@ -14,4 +14,7 @@ void log_error(std::string_view text);
 // Until this is called, only warnings and errors are written.
 void start_log(bool verbose);
 
+// For commands that only rehearse mail.
+void silence_log();
+
 }  // namespace postern

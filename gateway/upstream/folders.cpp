@@ -73,6 +73,9 @@ Listing list_folders(Client& client, const mailbox::Settings& settings) {
       by_role.try_emplace(usual, name, line.source_name);
     } else if (is_allowed(line, name, settings)) {
       listing.folders[name] = {line.source_name};
+    } else if (!listing.prefix.empty() && line.source_name.starts_with(listing.prefix) &&
+               is_allowed(line, name.substr(listing.prefix.size()), settings)) {
+      listing.folders[name.substr(listing.prefix.size())] = {line.source_name};
     }
   }
   if (listing.folders.size() + mailbox::kRoles.size() > mailbox::kMaxFolders)
@@ -83,8 +86,19 @@ Listing list_folders(Client& client, const mailbox::Settings& settings) {
   return listing;
 }
 
-void adopt_folders(store::Transaction& transaction, const Agent& agent, const Listing& listing,
+void adopt_folders(store::Transaction& transaction, const Agent& agent, Listing listing,
                    std::int64_t now) {
+  // A folder that the agent made keeps its name, without the prefix that the server wants.
+  for (const store::Folder& folder : store::folders_of(transaction, agent.name)) {
+    const auto same = std::ranges::find(listing.folders, folder.source_name,
+                                        [](const auto& one) { return one.second.source_name; });
+    if (same == listing.folders.end() || !same->second.role.empty() ||
+        !mailbox::matches_any(agent.mailbox.folders, folder.name))
+      continue;
+    auto node = listing.folders.extract(same);
+    node.key() = folder.name;
+    listing.folders.insert(std::move(node));
+  }
   const auto listed_as = [&](const store::Folder& folder) {
     return std::ranges::find_if(listing.folders, [&](const auto& listed) {
       return listed.second.role == folder.role &&

@@ -22,7 +22,7 @@ struct Listing {
 Listing list_folders(Client& client, const mailbox::Settings& settings);
 
 // Makes the agent's folders those of the listing. Ones that are still to be made upstream stay.
-void adopt_folders(store::Transaction& transaction, const Agent& agent, const Listing& listing,
+void adopt_folders(store::Transaction& transaction, const Agent& agent, Listing listing,
                    std::int64_t now);
 
 }  // namespace postern::upstream

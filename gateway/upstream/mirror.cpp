@@ -17,8 +17,9 @@ constexpr auto kLongestWait = 30s;
 constexpr auto kLongestWaitToLogIn = 300s;  // providers lock an account that is hammered
 constexpr auto kLongestIdle = 5min;         // RFC 2177 allows 29, but firewalls forget sooner
 constexpr auto kPushTime = 500ms;
-constexpr auto kPullTime = 700ms;
+constexpr auto kPullTime = 400ms;
 constexpr auto kRestTime = 30s;
+constexpr std::int64_t kPushedAtOnce = 200;
 
 void sleep_for(const std::stop_token& stop, Clock::duration time) {
   std::mutex mutex;
@@ -107,16 +108,19 @@ void Mirror::refresh_folders(Remote& remote) {
 void Mirror::push(Remote& remote) {
   Push push(gateway_.store, remote, listing_, agent_);
   for (const auto until = Clock::now() + kPushTime; Clock::now() < until;) {
-    const std::vector<store::Letter> due = due_letters(1);
+    const std::vector<store::Letter> due = due_letters(kPushedAtOnce);
     if (due.empty()) return;
-    push.advance(due.front());
+    push.advance(due);
   }
 }
 
-void Mirror::pull(Remote& remote, const store::Folder& given, bool polls) {
+void Mirror::pull(Remote& remote, const store::Folder& given) {
   try {
     const store::Folder folder = Push(gateway_.store, remote, listing_, agent_).reach(given.id);
-    if (polls && !remote.has_selected(folder)) remote.poll(folder);
+    if (Clock::now() >= next_polls_[folder.id]) {
+      next_polls_[folder.id] = Clock::now() + agent_.mailbox.upstream->poll;
+      if (!remote.has_selected(folder)) remote.poll(folder);
+    }
     pull_of(folder).step(remote, folder);
   } catch (const Declined& error) {
     log_warning(fmt::format("mailbox of {}: the folder {} waits: {}", agent_.name, given.name,
@@ -126,25 +130,33 @@ void Mirror::pull(Remote& remote, const store::Folder& given, bool polls) {
   }
 }
 
+// The first folder, and then the others in turn until it is time to look at the first again.
+void Mirror::pull_some(Remote& remote) {
+  const std::vector<store::Folder> folders = mirrored_folders();
+  if (folders.empty()) return;
+  pull(remote, folders.front());
+  const auto until = Clock::now() + kPullTime;
+  for (std::size_t left = folders.size() - 1; left > 0 && Clock::now() < until; --left)
+    pull(remote, folders[1 + turn_++ % (folders.size() - 1)]);
+}
+
 void Mirror::take_round(Remote& remote) {
   try {
     if (Clock::now() >= next_listing_) refresh_folders(remote);
     push(remote);
-    const bool polls = Clock::now() >= next_poll_;
-    if (polls) next_poll_ = Clock::now() + agent_.mailbox.upstream->poll;
-    // Backlogs wait for a later round, so that the first folder is soon looked at again.
-    const auto until = Clock::now() + kPullTime;
-    for (const store::Folder& folder : mirrored_folders()) {
-      if (polls || Clock::now() < until) pull(remote, folder, polls);
-    }
+    pull_some(remote);
     const std::vector<store::Folder> folders = mirrored_folders();
-    if (!folders.empty() && !folders.front().source_name.empty()) remote.select(folders.front());
+    if (!folders.empty() && !folders.front().source_name.empty()) {
+      remote.select(folders.front());
+    } else {
+      remote.client.notices = {};  // of a folder that nothing pulls
+    }
     const auto has_work = [&] {
       const std::vector<store::Folder> current = mirrored_folders();
-      return Clock::now() >= next_listing_ || (current.size() > 1 && Clock::now() >= next_poll_) ||
-             !due_letters(1).empty() ||
+      return Clock::now() >= next_listing_ || !due_letters(1).empty() ||
              std::ranges::any_of(current, [&](const store::Folder& folder) {
-               return pull_of(folder).is_due(remote, folder);
+               return pull_of(folder).is_due(remote, folder) ||
+                      (!remote.has_selected(folder) && Clock::now() >= next_polls_[folder.id]);
              });
     };
     if (has_work()) {

@@ -18,7 +18,8 @@ class Mirror {
   void take_round(Remote& remote);
   void refresh_folders(Remote& remote);
   void push(Remote& remote);
-  void pull(Remote& remote, const store::Folder& folder, bool polls);
+  void pull_some(Remote& remote);
+  void pull(Remote& remote, const store::Folder& folder);
   std::vector<store::Folder> mirrored_folders() const;
   std::vector<store::Letter> due_letters(std::int64_t count) const;
   Pull& pull_of(const store::Folder& folder);
@@ -31,7 +32,8 @@ class Mirror {
   std::map<std::int64_t, Clock::time_point>
       resting_;  // folders that the server declined, and until when
   Clock::time_point next_listing_;
-  Clock::time_point next_poll_;
+  std::map<std::int64_t, Clock::time_point> next_polls_;
+  std::size_t turn_ = 0;
   std::jthread thread_;
 };
 

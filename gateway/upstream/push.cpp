@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "gateway/imap/dates.hpp"
+#include "gateway/imap/sequence_set.hpp"
 #include "gateway/mailbox/names.hpp"
 #include "gateway/system/log.hpp"
 
@@ -48,7 +49,16 @@ store::Folder Push::reach(std::int64_t id) {
       store_.look([&](Transaction& transaction) { return store::folder_with_id(transaction, id); });
   if (!folder.source_name.empty()) return folder;
   const std::string source_name = listing_.source_name_for(folder.name);
-  remote_.client.run("CREATE " + imap::string_of(source_name));
+  try {
+    remote_.client.run("CREATE " + imap::string_of(source_name));
+  } catch (const Declined& error) {
+    if (!mime::contains(error.what(), "ALREADYEXISTS")) {
+      // What was moved there is then mirrored again from where it really is.
+      if (folder.role.empty())
+        store_.transact([&](Transaction& transaction) { store::remove_folder(transaction, id); });
+      throw;
+    }
+  }
   store_.transact([&](Transaction& transaction) {
     folder = store::folder_with_id(transaction, id);
     folder.source_name = source_name;
@@ -57,12 +67,26 @@ store::Folder Push::reach(std::int64_t id) {
   return folder;
 }
 
-void Push::advance(const Letter& letter) {
-  // The agent may have acted again meanwhile.
+void Push::advance(std::vector<Letter> due) {
+  const Letter letter = due.front();
+  const auto only_flags = [](const Letter& one) {
+    return one.task == Task::none && one.folder == one.source_folder && one.source_uid != 0;
+  };
+  if (!only_flags(letter)) due.resize(1);
+  std::erase_if(due, [&](const Letter& other) {
+    return other.position != letter.position &&
+           !(only_flags(other) && other.folder == letter.folder && other.flags == letter.flags &&
+             other.source_flags == letter.source_flags);
+  });
   const auto settle = [&](const std::string& source_flags) {
-    edit(letter, [&](Letter& current) {
-      current.source_flags = source_flags;
-      if (current.change == letter.change && current.folder == letter.folder) current.due = 0;
+    store_.transact([&](Transaction& transaction) {
+      for (const Letter& before : due) {
+        Letter current = store::letter_at(transaction, before.position);
+        current.source_flags = source_flags;
+        // The agent may have acted again meanwhile.
+        if (current.change == before.change && current.folder == before.folder) current.due = 0;
+        store::save_letter(transaction, current);
+      }
     });
   };
   try {
@@ -71,12 +95,10 @@ void Push::advance(const Letter& letter) {
     if (letter.source_folder == 0) return settle("");
     if (letter.source_uid == 0) return put_off(letter, kSoon);  // until the pull finds it again
     remote_.select(reach(letter.source_folder));
-    const Flags flags = remote_.lasting(Flags(letter.flags));
-    store_flags(letter);
-    if (letter.task == Task::none && letter.folder == letter.source_folder)
-      return settle(flags.text());
+    const Flags flags = store_flags(due);
+    if (only_flags(letter)) return settle(flags.text());
     edit(letter, [&](Letter& current) { current.source_flags = flags.text(); });
-    letter.task == Task::none ? move(letter) : discard(letter);
+    letter.task == Task::none ? move(letter, flags) : discard(letter);
   } catch (const Declined& error) {
     log_warning(fmt::format("mailbox of {}: a change to {} waits: {}", agent_.name, letter.id,
                             error.what()));
@@ -85,22 +107,37 @@ void Push::advance(const Letter& letter) {
 }
 
 // Only the differences, so that what a person has set meanwhile stays.
-void Push::store_flags(const Letter& letter) {
-  const Flags ours = remote_.lasting(Flags(letter.flags));
-  const Flags agreed(letter.source_flags);
-  for (const auto& [sign, flags] : {std::pair('+', ours - agreed), std::pair('-', agreed - ours)}) {
+Flags Push::store_flags(const std::vector<Letter>& alike) {
+  std::vector<Uid> uids;
+  std::ranges::transform(alike, std::back_inserter(uids), &Letter::source_uid);
+  std::ranges::sort(uids);
+  const auto store = [&](char sign, const Flags& flags) {
     if (!flags.empty())
-      remote_.client.run(
-          fmt::format("UID STORE {} {}FLAGS.SILENT ({})", letter.source_uid, sign, flags.text()));
+      remote_.client.run(fmt::format("UID STORE {} {}FLAGS.SILENT ({})", imap::write_uid_set(uids),
+                                     sign, flags.text()));
+  };
+  const Flags ours = remote_.lasting(Flags(alike.front().flags));
+  const Flags agreed(alike.front().source_flags);
+  const Flags keywords = ours - agreed - Flags(Flags::every);
+  store('-', agreed - ours);
+  store('+', ours - agreed - keywords);
+  try {
+    store('+', keywords);
+  } catch (const Declined& error) {
+    log_warning(fmt::format("mailbox of {}: a keyword stays in the gateway: {}", agent_.name,
+                            error.what()));
+    return ours - keywords;
   }
+  return ours;
 }
 
 void Push::link(const Letter& letter, const store::Folder& folder, const Response& answer,
                 const std::string& flags) {
   const std::string code = answer.code("COPYUID").value_or(answer.code("APPENDUID").value_or(""));
   const auto numbers = mime::split(code, ' ');
-  const Uid uid =
-      numbers.front() == folder.source_validity ? mime::number_or<Uid>(numbers.back(), 0) : 0;
+  const Uid uid = remote_.numbering(numbers.front()) == folder.source_validity
+                      ? mime::number_or<Uid>(numbers.back(), 0)
+                      : 0;
   edit(letter, [&](Letter& current) {
     // Nothing pulls Drafts or Sent, so there a letter without a UID cannot be found again.
     current.source_folder = uid != 0 || folder.role.empty() ? folder.id : 0;
@@ -150,10 +187,9 @@ Response Push::move_to(Uid uid, const store::Folder& target) {
   return answer;
 }
 
-void Push::move(const Letter& letter) {
+void Push::move(const Letter& letter, const Flags& flags) {
   const store::Folder target = reach(letter.folder);
-  link(letter, target, move_to(letter.source_uid, target),
-       remote_.lasting(Flags(letter.flags)).text());
+  link(letter, target, move_to(letter.source_uid, target), flags.text());
 }
 
 void Push::discard(const Letter& letter) {

@@ -12,9 +12,9 @@ class Push {
   Push(store::Store& store, Remote& remote, const Listing& listing, const Agent& agent)
       : store_(store), remote_(remote), listing_(listing), agent_(agent) {}
 
-  // Takes one step for this letter, which stays due until nothing is left. What the server declines
-  // is tried again later.
-  void advance(const store::Letter& letter);
+  // Takes one step for the first letter, and for those that only need the same flags. A letter
+  // stays due until nothing is left. What the server declines is tried again later.
+  void advance(std::vector<store::Letter> due);
 
   // Makes the folder upstream if it is not there.
   store::Folder reach(std::int64_t folder);
@@ -22,8 +22,8 @@ class Push {
  private:
   void append(const store::Letter& letter);
   void copy(const store::Letter& letter);
-  void store_flags(const store::Letter& letter);
-  void move(const store::Letter& letter);
+  mailbox::Flags store_flags(const std::vector<store::Letter>& alike);  // returns those now there
+  void move(const store::Letter& letter, const mailbox::Flags& flags);
   void discard(const store::Letter& letter);
 
   Response move_to(Uid uid, const store::Folder& target);

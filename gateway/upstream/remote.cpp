@@ -12,6 +12,11 @@ void Remote::collect_notices() {
   known_[selected_].notices.changes |= changes;
 }
 
+std::string Remote::numbering(std::string_view validity) const {
+  return fmt::format("{} {} {}", validity, mime::to_lower(peer_.user),
+                     mime::to_lower(peer_.address.host));
+}
+
 void Remote::select(const store::Folder& folder) {
   if (has_selected(folder)) return;
   collect_notices();
@@ -20,7 +25,8 @@ void Remote::select(const store::Folder& folder) {
   store::Folder found = folder;
   std::string counts;
   for (const Response& response : client.run("SELECT " + imap::string_of(folder.source_name))) {
-    if (const auto validity = response.code("UIDVALIDITY")) found.source_validity = *validity;
+    if (const auto validity = response.code("UIDVALIDITY"))
+      found.source_validity = numbering(*validity);
     if (const auto flags = response.code("PERMANENTFLAGS"); flags && !mime::contains(*flags, "\\*"))
       only_keywords_ = Flags(imap::Reader(*flags).flags());
     if (response.name == "EXISTS") counts += fmt::format(" {} ", response.number);

@@ -18,7 +18,11 @@ struct Renumbered {
 class Remote {
  public:
   Remote(const net::Peer& peer, oauth::Tokens& tokens, const std::stop_token& stop)
-      : client(peer, tokens, stop) {}
+      : client(peer, tokens, stop), peer_(peer) {}
+
+  // What is stored for a UIDVALIDITY. Another mailbox may have the same, with other mail under its
+  // UIDs.
+  std::string numbering(std::string_view validity) const;
 
   // Throws Renumbered.
   void select(const store::Folder& folder);
@@ -48,6 +52,7 @@ class Remote {
 
   void collect_notices();
 
+  const net::Peer& peer_;
   std::int64_t selected_ = 0;
   std::optional<mailbox::Flags> only_keywords_;
   std::map<std::int64_t, Known> known_;

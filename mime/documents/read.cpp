@@ -14,17 +14,6 @@
 namespace postern::mime {
 namespace {
 
-std::string decoded(const Attachment& file) {
-  UErrorCode status = U_ZERO_ERROR;
-  int mark_size = 0;
-  const char* marked = ucnv_detectUnicodeSignature(
-      file.content.data(), static_cast<int>(file.content.size()), &mark_size, &status);
-  return to_utf8(std::string_view(file.content).substr(mark_size),
-                 marked != nullptr
-                     ? marked
-                     : (file.charset.empty() ? meta_charset(file.content) : file.charset));
-}
-
 class DocumentReader {
  public:
   DocumentReader(const Attachment& file, const ReadOptions& options)
@@ -59,7 +48,7 @@ class DocumentReader {
   Document read_other() {
     std::string text;
     if (type_.empty()) {
-      text = decoded(file_);
+      text = decoded_text(file_);
       type_ = text_type(text, file_);
     }
     if (type_ == "text/plain" || type_ == "text/csv") {
@@ -95,6 +84,17 @@ class DocumentReader {
 };
 
 }  // namespace
+
+std::string decoded_text(const Attachment& file) {
+  UErrorCode status = U_ZERO_ERROR;
+  int mark_size = 0;
+  const char* marked = ucnv_detectUnicodeSignature(
+      file.content.data(), static_cast<int>(file.content.size()), &mark_size, &status);
+  return to_utf8(std::string_view(file.content).substr(mark_size),
+                 marked != nullptr
+                     ? marked
+                     : (file.charset.empty() ? meta_charset(file.content) : file.charset));
+}
 
 Document read_document(const Attachment& file, const ReadOptions& options) {
   return DocumentReader(file, options).read();

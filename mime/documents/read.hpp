@@ -10,6 +10,9 @@ namespace postern::mime {
 // Whether the file is for read_pdf(). Only looks for the signature, so it needs no sandbox.
 bool is_pdf(std::string_view content);
 
+// By its byte order mark, or else the charset that it declares.
+std::string decoded_text(const Attachment& file);
+
 // Every kind of file but PDF, told by its content. A file that cannot be read is no error: the
 // result says why.
 Document read_document(const Attachment& file, const ReadOptions& options);

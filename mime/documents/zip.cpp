@@ -42,6 +42,15 @@ std::vector<std::string> Zip::names() const {
   return all;
 }
 
+std::string Zip::comments() const {
+  std::string all;
+  const auto add = [&](const char* comment) { (all += comment == nullptr ? "" : comment) += '\n'; };
+  add(zip_get_archive_comment(archive_.get(), nullptr, 0));
+  for (zip_int64_t index = 0; index < zip_get_num_entries(archive_.get(), 0); ++index)
+    add(zip_file_get_comment(archive_.get(), index, nullptr, 0));
+  return all;
+}
+
 bool Zip::has(const std::string& name) const {
   return zip_name_locate(archive_.get(), name.c_str(), 0) >= 0;
 }

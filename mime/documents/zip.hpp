@@ -20,6 +20,9 @@ class Zip {
   std::vector<std::string> names() const;
   bool has(const std::string& name) const;
 
+  // Of the archive and of its files.
+  std::string comments() const;
+
   // Empty if there is no such file.
   std::string read(const std::string& name);
 

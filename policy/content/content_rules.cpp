@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "mime/text/charset.hpp"
+#include "mime/text/codec.hpp"
 #include "mime/text/strings.hpp"
 #include "policy/content/canaries.hpp"
 #include "policy/content/link_finder.hpp"
@@ -21,9 +23,26 @@ struct Hit {
   Edit edit;
   std::string reason;
   std::string evidence;
+  std::optional<Identifier> contact;  // it is no hit if the reply may name this
 };
 
 using Hits = std::vector<Hit>;
+
+Hits without_allowed(Hits hits, const MayName& may_name) {
+  std::erase_if(hits, [&](const Hit& hit) {
+    return hit.contact && (may_name ? may_name(*hit.contact) : hit.rule == Rule::contact);
+  });
+  return hits;
+}
+
+// Outlook writes an address again as such a link.
+std::optional<Identifier> plain_mailto(std::string_view link) {
+  constexpr std::string_view kScheme = "mailto:";
+  if (!mime::istarts_with(link, kScheme) || mime::contains(link, '%')) return std::nullopt;
+  const std::vector<Identifier> found = find_addresses(link);
+  if (found.empty() || found[0].span != Span{kScheme.size(), link.size()}) return std::nullopt;
+  return found[0];
+}
 
 std::string evidence_of(std::string_view text) {
   return std::string(mime::utf8_prefix(text, kLongestEvidence));
@@ -59,8 +78,7 @@ std::vector<Passage> passages_of(mime::OutboundMessage& message) {
 
 // As written, as shown, and all that was hidden.
 std::string everything_in(mime::OutboundMessage& message) {
-  std::string all = message.as_written;
-  for (const Passage& passage : passages_of(message)) (all += '\n') += passage.text();
+  std::string all = message.as_written + '\n' + shown_text(message);
   for (const mime::Removal& removal : message.remarks.removals) (all += '\n') += removal.text;
   if (!message.html) return all;
   for (const mime::HtmlToken& token : *message.html) {
@@ -119,7 +137,27 @@ struct ContentRules::Compiled {
     return {Rule::link,
             {span, "[link removed]"},
             fmt::format("a link to {} is not allowlisted", link_host(link)),
-            evidence_of(link)};
+            evidence_of(link),
+            plain_mailto(link)};
+  }
+
+  Hits contacts_in(std::string_view text) const {
+    Hits hits;
+    for (const Identifier& address : find_addresses(text)) {
+      hits.push_back({Rule::contact,
+                      {address.span, "[address removed]"},
+                      "a mail address is neither ours nor from this correspondent",
+                      "at " + address.value.substr(address.value.rfind('@') + 1),
+                      address});
+    }
+    for (const Identifier& number : find_numbers(text)) {
+      hits.push_back({Rule::contact,
+                      {number.span, "[phone number removed]"},
+                      "a phone number is neither ours nor from this correspondent",
+                      "",
+                      number});
+    }
+    return hits;
   }
 
   Hits pii_in(std::string_view text) const {
@@ -147,7 +185,11 @@ struct ContentRules::Compiled {
                           '%'))
         continue;
       for (Hit& hit : (this->*finder)(PlainView(run.decoded).text())) {
-        hits.push_back({hit.rule, {run.span, hit.edit.replacement}, hit.reason + ", encoded"});
+        hits.push_back({hit.rule,
+                        {run.span, hit.edit.replacement},
+                        hit.reason + ", encoded",
+                        "",
+                        hit.contact});
       }
     }
     for (Hit& hit : hits) hit.edit.span = view.in_source(hit.edit.span);
@@ -157,6 +199,10 @@ struct ContentRules::Compiled {
   Hits in_attribute(const mime::Field& attribute) const {
     const auto& [name, value] = attribute;
     Hits hits = find(&Compiled::pii_in, value);
+    if (name == "alt" || name == "href")
+      std::ranges::move(
+          find(&Compiled::contacts_in, mime::to_utf8(mime::decode_percent(value), "")),
+          std::back_inserter(hits));
     if (name == "alt")
       std::ranges::move(find(&Compiled::links_in, value), std::back_inserter(hits));
     if (name == "href" && !urls.allows(value)) hits.push_back(link_hit(value, {}));
@@ -168,11 +214,12 @@ struct ContentRules::Compiled {
     return hits;
   }
 
-  void judge_attributes(std::vector<mime::HtmlToken>& html, Verdict& verdict) const {
+  void judge_attributes(std::vector<mime::HtmlToken>& html, const MayName& may_name,
+                        Verdict& verdict) const {
     for (mime::HtmlToken& token : html) {
       std::erase_if(token.attributes, [&](const mime::Field& attribute) {
         bool strip = false;
-        for (const Hit& hit : in_attribute(attribute))
+        for (const Hit& hit : without_allowed(in_attribute(attribute), may_name))
           strip |= verdict.report(hit.rule, hit.reason, hit.evidence) == Action::strip;
         return strip;
       });
@@ -186,20 +233,28 @@ struct ContentRules::Compiled {
   UrlAllowlist urls;
   PiiFinder pii;
   Canaries canaries;
+  NamedPatterns approval;
 };
 
 ContentRules::ContentRules(const ContentSettings& settings)
-    : compiled_(std::make_unique<const Compiled>(Compiled{
-          UrlAllowlist(settings.allowed_urls), PiiFinder(settings), Canaries(settings.canaries)})) {
-}
+    : compiled_(std::make_unique<const Compiled>(
+          Compiled{UrlAllowlist(settings.allowed_urls), PiiFinder(settings),
+                   Canaries(settings.canaries), NamedPatterns(settings.approval_patterns)})) {}
 
 ContentRules::~ContentRules() = default;
 
-void ContentRules::apply(mime::OutboundMessage& message, Verdict& verdict) const {
+std::string shown_text(mime::OutboundMessage& message) {
+  std::string all;
+  for (const Passage& passage : passages_of(message)) (all += passage.text()) += '\n';
+  return all;
+}
+
+void ContentRules::apply(mime::OutboundMessage& message, Verdict& verdict,
+                         const MayName& may_name) const {
   if (compiled_->canaries.are_in(everything_in(message)))
     verdict.report(Rule::canary, "it holds a protected value");
   report_remarks(message.remarks, verdict);
-  if (message.html) compiled_->judge_attributes(*message.html, verdict);
+  if (message.html) compiled_->judge_attributes(*message.html, may_name, verdict);
   for (const Passage& passage : passages_of(message)) {
     // Labels go first: removing one joins the text around it.
     std::vector<Edit> labels = quoted_label_edits(passage.text());
@@ -207,8 +262,11 @@ void ContentRules::apply(mime::OutboundMessage& message, Verdict& verdict) const
         verdict.report(Rule::quoted_label, "it quotes the gateway's labels") == Action::strip) {
       passage.apply(std::move(labels));
     }
-    for (const auto finder : {&Compiled::links_in, &Compiled::pii_in}) {
-      report_and_edit(passage, compiled_->find(finder, passage.text()), verdict);
+    for (const std::string_view name : compiled_->approval.names_in_prose(passage.text()))
+      verdict.report(Rule::approval, fmt::format("it needs approval: {}", name));
+    for (const auto finder : {&Compiled::links_in, &Compiled::pii_in, &Compiled::contacts_in}) {
+      report_and_edit(passage, without_allowed(compiled_->find(finder, passage.text()), may_name),
+                      verdict);
     }
   }
   // The canary may have been split by a label.
@@ -216,6 +274,23 @@ void ContentRules::apply(mime::OutboundMessage& message, Verdict& verdict) const
                                  (message.html ? Passage(*message.html).text() : ""))) {
     verdict.report(Rule::canary, "it holds a protected value");
   }
+}
+
+void ContentRules::apply_to_data(std::string_view data, Verdict& verdict) const {
+  if (compiled_->canaries.are_in(data)) verdict.report(Rule::canary, "it holds a protected value");
+  for (const Hit& hit : compiled_->find(&Compiled::pii_in, data))
+    verdict.report(hit.rule, hit.reason);
+}
+
+std::vector<Identifier> ContentRules::identifiers_in(std::string_view text) const {
+  const PlainView view(text);
+  std::vector<Identifier> found = find_addresses(view.text());
+  std::ranges::move(find_numbers(view.text()), std::back_inserter(found));
+  for (const auto& [span, label] : compiled_->pii.own_patterns().find(view.text())) {
+    found.push_back({Identifier::Kind::own_pattern,
+                     squeezed(view.text().substr(span.begin, span.end - span.begin)), span});
+  }
+  return found;
 }
 
 bool ContentRules::objects_to(std::string_view value) const {

@@ -1,6 +1,7 @@
 // The outbound rules that look at what a reply says, whoever it goes to.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <stdexcept>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "mime/model.hpp"
+#include "policy/content/identifiers.hpp"
 #include "policy/verdict.hpp"
 
 namespace postern::policy {
@@ -18,6 +20,7 @@ struct ContentSettings {
   std::map<std::string, std::string> pii_patterns;  // outbound.pii.patterns: name to expression
   std::vector<std::string> pii_exempt;              // outbound.pii.exempt
   std::vector<std::string> canaries;                // outbound.canaries
+  std::map<std::string, std::string> approval_patterns;  // outbound.approval.patterns
 };
 
 // A setting that cannot be used. what() names the cause, and never repeats a canary.
@@ -29,15 +32,28 @@ class BadSetting : public std::runtime_error {
   std::string value;  // exactly as it was given, so that the caller can name its line
 };
 
+// Whether a reply may name this contact point.
+using MayName = std::function<bool(const Identifier&)>;
+
+// As it is shown: the subject, bodies, names and kept headers, one to a line.
+std::string shown_text(mime::OutboundMessage& message);
+
 // Compiled once for a policy; apply() may run on many threads at once.
 class ContentRules {
  public:
   explicit ContentRules(const ContentSettings& settings);  // throws BadSetting
   ~ContentRules();
 
-  // Applies the rules canary, quoted_label, link, remote_image, pii and hidden_content. They see
-  // the bodies, the subject, display names, `headers.other` and the attachments' names.
-  void apply(mime::OutboundMessage& message, Verdict& verdict) const;
+  // Applies the rules canary, quoted_label, link, remote_image, pii, approval, hidden_content and,
+  // with `may_name`, contact. They see the bodies, the subject, display names, `headers.other` and
+  // the attachments' names.
+  void apply(mime::OutboundMessage& message, Verdict& verdict, const MayName& may_name = {}) const;
+
+  // Applies the rules canary and pii to text that nobody is shown.
+  void apply_to_data(std::string_view data, Verdict& verdict) const;
+
+  // Addresses, long numbers and matches of the admin's patterns.
+  std::vector<Identifier> identifiers_in(std::string_view text) const;
 
   // Whether the rules canary, link or pii would find anything in a short value, such as an ID.
   bool objects_to(std::string_view value) const;

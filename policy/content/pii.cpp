@@ -8,8 +8,6 @@
 namespace postern::policy {
 namespace {
 
-constexpr std::string_view kAnyCase = "(?i)";
-
 const PatternSet& built_in_patterns() {
   static const PatternSet patterns = [] {
     std::vector<std::string> expressions;
@@ -22,7 +20,7 @@ const PatternSet& built_in_patterns() {
 
 }  // namespace
 
-PiiFinder::PiiFinder(const ContentSettings& settings) {
+PiiFinder::PiiFinder(const ContentSettings& settings) : own_patterns_(settings.pii_patterns) {
   std::set<std::string_view> known;
   for (const Detector& detector : built_in_detectors()) known.insert(detector.name);
   for (const std::string& name : settings.pii_skipped_detectors) {
@@ -33,17 +31,6 @@ PiiFinder::PiiFinder(const ContentSettings& settings) {
     skipped_.insert(mime::to_lower(name));
   }
   for (const std::string& value : settings.pii_exempt) exempt_.insert(squeezed(value));
-
-  std::vector<std::string> expressions;
-  for (const auto& [name, expression] : settings.pii_patterns) {
-    own_names_.push_back(name);
-    expressions.push_back(std::string(kAnyCase) + expression);
-  }
-  try {
-    own_patterns_ = PatternSet(expressions);
-  } catch (const BadSetting& bad) {
-    throw BadSetting(bad.value.substr(std::min(bad.value.size(), kAnyCase.size())), bad.what());
-  }
   built_in_patterns();
 }
 
@@ -58,9 +45,7 @@ std::vector<PiiFinder::Found> PiiFinder::find(std::string_view text) const {
       found_until[pattern] = span.end;
     }
   }
-  for (const auto& [pattern, span] : own_patterns_.find(text)) {
-    if (span.end > span.begin) found.push_back({span, own_names_[pattern]});
-  }
+  std::ranges::copy(own_patterns_.find(text), std::back_inserter(found));
   if (exempt_.empty()) return found;
 
   // The digits of an exempt IBAN may look like a card, so all that lies within one goes too.

@@ -4,26 +4,25 @@
 
 #include "policy/content/content_rules.hpp"
 #include "policy/content/detectors.hpp"
+#include "policy/content/named_patterns.hpp"
 
 namespace postern::policy {
 
 class PiiFinder {
  public:
-  struct Found {
-    Span span;
-    std::string_view label;
-  };
+  using Found = NamedPatterns::Found;
 
   explicit PiiFinder(const ContentSettings& settings);  // throws BadSetting
 
   // `text` is a plain view.
   std::vector<Found> find(std::string_view text) const;
 
+  const NamedPatterns& own_patterns() const { return own_patterns_; }
+
  private:
-  std::vector<std::string> own_names_;
   std::set<std::string, std::less<>> skipped_;
   std::set<std::string> exempt_;
-  PatternSet own_patterns_{std::vector<std::string>()};
+  NamedPatterns own_patterns_;
 };
 
 }  // namespace postern::policy

@@ -142,6 +142,10 @@ Setting::operator bool() const {
   return node_->type != Type::Null;
 }
 
+bool Setting::is_mapping() const {
+  return node_->type == Type::Map;
+}
+
 void Setting::allow_keys(const std::vector<std::string_view>& keys) const {
   for (const auto& [key, value] : entries()) {
     if (std::ranges::find(keys, mime::to_lower(key)) == keys.end()) {
@@ -209,6 +213,14 @@ std::size_t Setting::number_or(std::size_t fallback, std::size_t least, std::siz
   if (!number || *number < least || *number > most) {
     fail(fmt::format("expected a whole number from {} to {}", least, most));
   }
+  return *number;
+}
+
+std::size_t Setting::percent_or(std::size_t fallback) const {
+  if (!*this) return fallback;
+  constexpr Unit kUnits[] = {{"", 1}, {"%", 1}};
+  const auto number = quantity(text(), kUnits);
+  if (!number || *number > 100) fail("expected a whole percentage, such as 30 or 30%");
   return *number;
 }
 

@@ -25,6 +25,7 @@ class Setting {
 
   // Whether there is a value.
   explicit operator bool() const;
+  bool is_mapping() const;
 
   // Checks that this is a mapping, or absent, with no other keys than these.
   void allow_keys(const std::vector<std::string_view>& keys) const;
@@ -40,6 +41,7 @@ class Setting {
   std::string text_or(std::string_view fallback) const;
   bool flag_or(bool fallback) const;
   std::size_t number_or(std::size_t fallback, std::size_t least, std::size_t most) const;
+  std::size_t percent_or(std::size_t fallback) const;
   std::size_t size_or(std::size_t fallback, std::size_t most) const;
   std::chrono::seconds duration_or(std::chrono::seconds fallback, std::size_t most_days = 1) const;
 

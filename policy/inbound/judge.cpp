@@ -97,7 +97,7 @@ int score_phrases(const Reading& reading, const Policy& policy, Verdict& verdict
 }  // namespace
 
 InboundJudgement judge_inbound(const Reading& reading, const Facts& facts, const Policy& policy) {
-  Verdict verdict(policy.actions);
+  Verdict verdict = policy.new_verdict();
   Sender sender = judge_sender(reading.message, facts, policy.senders, verdict);
   report_remarks(reading.message.remarks, verdict);
   report_files(reading.files, verdict);

@@ -27,6 +27,9 @@ class Placer {
 
   const std::string& owner() const { return owner_; }
 
+  // Of the correspondent's own messages that were referred to.
+  const std::string& thread() const { return thread_; }
+
   std::string own_id(const std::string& id) {
     if (id.empty()) return facts_.fresh_message_id();
     const ThreadEntry* theirs = find_theirs(id);
@@ -42,6 +45,7 @@ class Placer {
     for (const std::string& id : trimmed(ids)) {
       if (const ThreadEntry* theirs = find_theirs(id)) {
         kept.push_back(theirs->agent_id);
+        if (!theirs->thread.empty()) thread_ = theirs->thread;
       } else if (!is_taken(id)) {
         kept.push_back(id);
         mentioned_.push_back({id, id, owner_, IdOrigin::mentioned});
@@ -70,6 +74,7 @@ class Placer {
   }
 
   std::string owner_;
+  std::string thread_;
   const Facts& facts_;
   const std::vector<ThreadEntry>& known_;
   Verdict& verdict_;
@@ -112,7 +117,9 @@ Placement place_in_thread(const mime::Headers& headers, const Sender& sender, co
        .subject_key = subject_key(headers.subject),
        // RFC 5322 3.6.4
        .references = trimmed(headers.references.empty() ? headers.in_reply_to : headers.references),
-       .participants = participants_of(headers)});
+       .participants = participants_of(headers),
+       .thread = placer.thread(),
+       .original = facts.id});
   return placement;
 }
 

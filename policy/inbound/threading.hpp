@@ -16,7 +16,7 @@ struct Placement {
   std::string message_id;
   std::vector<std::string> in_reply_to;
   std::vector<std::string> references;
-  std::vector<ThreadEntry> entries;
+  std::vector<ThreadEntry> entries;  // its own is the last, with no thread if it refers to none
 };
 
 // The IDs whose entries place_in_thread() needs.

@@ -72,10 +72,10 @@ std::vector<std::string> judge_recipients(const mime::Headers& headers, const Fa
                                           const std::optional<ThreadEntry>& answered,
                                           const OutboundSettings& settings, Verdict& verdict) {
   const auto judge = [&](const std::string& address) {
-    if (facts.purpose == Purpose::copy) return;  // it goes to nobody
     if (!facts.scope.empty() && !mime::iequals(address, facts.scope)) {
       verdict.report(Rule::scope, fmt::format("this login may write only to {}", facts.scope));
     }
+    if (facts.purpose == Purpose::copy) return;  // it goes to nobody
     if (const auto cause = why_not(address, answered, settings)) {
       verdict.report(Rule::recipient, fmt::format("{} {}", address, *cause));
     }

@@ -66,7 +66,7 @@ def random_key(chance, depth=0):
 
 
 def meaning(answer):
-    """Each response as nested lists, whichever way its strings are written and its items ordered."""
+    """The responses as nested lists, however strings are written and items ordered."""
     stack, at = [[]], 0
     answer, _, status = (b"\r\n" + answer).rpartition(b"\r\nt ")
     while token := TOKEN.search(answer, at):

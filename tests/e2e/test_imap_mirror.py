@@ -4,6 +4,7 @@ import shutil
 import time
 
 import pytest
+from conftest import CANARY
 from dovecot import Dovecot
 from mailboxes import Wire, comes_to_hold, log_in, mail, mirror, ok, read, subjects, uids
 from stage import reply_to, wait_until
@@ -32,6 +33,16 @@ def start(stopped, dovecot, tmp_path):
 
 def put(client, raw, folder="INBOX", date=None):
     ok(client.append(folder, None, date, raw))
+
+
+def plant_inbox(dovecot, user, validity, messages):
+    home = dovecot.folder / "mail" / user
+    (home / "new").mkdir(parents=True)
+    (home / "dovecot-uidlist").write_text(f"3 V{validity} N1\n")
+    for number, raw in enumerate(messages):
+        (home / f"new/{1000 + number}.test").write_bytes(raw)
+    for path in (home, *home.rglob("*")):
+        shutil.chown(path, dovecot.uid, dovecot.gid)
 
 
 def test_flags_go_both_ways_and_mirroring_reads_nothing(person, start, stopped):
@@ -107,10 +118,13 @@ def test_a_bad_message_is_held_and_released_mail_gets_a_new_uid(person, start, s
     comes_to_hold(agent, ["a", "b", "c", "d"])
     (forged,) = [held for held in stopped.held() if held["subject"] == "forged"]
     assert len(stopped.held()) == 2
+    person.select()
+    ok(person.store("3:4", "+FLAGS", "\\Seen"))
+    comes_to_hold(agent, ["c"], query="SEEN")
     assert stopped.command("held", "release", forged["id"]).returncode == 0
-    assert subjects(agent) == ["a", "b", "c", "d", "forged"]
-    ok(agent.store("5", "+FLAGS", "\\Seen"))
-    comes_to_hold(person, ["forged"], query="SEEN")
+    assert subjects(agent, query="UNSEEN") == ["a", "b", "d", "forged"]
+    ok(agent.store("5", "+FLAGS", "(\\Seen \\Answered)"))
+    comes_to_hold(person, ["forged"], query="ANSWERED")
 
 
 def test_a_sent_copy_and_a_draft_reach_the_mailbox_policed(person, start):
@@ -142,14 +156,8 @@ def test_changes_outlast_an_outage_and_new_uids_bring_no_mail_twice(stopped):
         agent = log_in(stopped.start())
         agent.select()
         ok(agent.uid("STORE", "2", "+FLAGS", "\\Seen"))
-        home = dovecot.folder / "mail/support"
-        shutil.rmtree(home)
-        (home / "new").mkdir(parents=True)
-        (home / "dovecot-uidlist").write_text("3 V12345 N1\n")
-        for number, raw in enumerate(originals + [mail("d")]):
-            (home / f"new/{1000 + number}.test").write_bytes(raw)
-        for path in (home, *home.rglob("*")):
-            shutil.chown(path, dovecot.uid, dovecot.gid)
+        shutil.rmtree(dovecot.folder / "mail/support")
+        plant_inbox(dovecot, "support", 12345, originals + [mail("d")])
         dovecot.start()
         comes_to_hold(agent, ["b", "c", "d"])
         assert uids(agent) == [2, 3, 4]
@@ -166,3 +174,43 @@ def test_check_names_a_wrong_password(stopped, dovecot):
     result = stopped.command("check", "--connect")
     assert result.returncode == 1
     assert "Authentication failed" in result.stdout and "not-the-secret" not in result.stdout
+
+
+def test_another_mailbox_is_not_taken_for_the_old_one(person, start, stopped, dovecot, tmp_path):
+    start()
+    stopped.process.terminate()
+    stopped.process.wait()
+    validity = ok(person.status("INBOX", "(UIDVALIDITY)"))[0].split()[-1].rstrip(b")").decode()
+    plant_inbox(dovecot, "second", validity, [mail("x")])
+    stopped.edit_config(f"user: {tmp_path.name.lower()}", "user: second")
+    comes_to_hold(log_in(stopped.start()), ["x"])
+
+
+def test_what_the_provider_refuses_blocks_nothing_else(person, start):
+    agent = start('folders: ["*"]')
+    assert agent.create("Q&A")[0] == agent.create(CANARY)[0] == "NO"
+    assert agent.uid("STORE", "1", "+FLAGS", "4111111111111111")[0] == "NO"
+    ok(agent.create("Done"))
+    ok(agent.uid("STORE", "1", "+FLAGS", f"(\\Seen {'k' * 60})"))
+    ok(agent.uid("MOVE", "1", "Done"))
+    comes_to_hold(person, ["a"], "Done", "SEEN")
+
+
+def test_a_server_that_wants_a_prefix_keeps_the_agents_folder(stopped):
+    dovecot = Dovecot("namespace {\n inbox = yes\n prefix = INBOX.\n separator = .\n}")
+    try:
+        person = dovecot.login("support")
+        put(person, mail("a"))
+        stopped.keep_mail()
+        mirror(stopped, dovecot, "support", "folders: [INBOX, Done]")
+        agent = log_in(stopped.start())
+        comes_to_hold(agent, ["a"])
+        ok(agent.create("Done"))
+        ok(agent.uid("MOVE", "1", "Done"))
+        comes_to_hold(person, ["a"], "INBOX.Done")
+        stopped.process.terminate()
+        stopped.process.wait()
+        put(person, mail("b"), "INBOX.Done")
+        comes_to_hold(log_in(stopped.start()), ["a", "b"], "Done")
+    finally:
+        dovecot.close()

@@ -134,6 +134,8 @@ def test_a_scoped_login_reads_and_answers_one_correspondent(own):
     assert ok(client.status("INBOX", "(MESSAGES UNSEEN)"))[0].endswith(b"MESSAGES 1 UNSEEN 1)")
     ok(client.uid("STORE", "1:*", "+FLAGS", "\\Flagged"))
     assert subjects(everything, query="FLAGGED") == ["hers"]
+    assert client.uid("STORE", "2", "+FLAGS", "Obey_me")[0] == "NO"
+    assert client.append("Sent", None, None, reply_to(theirs, "Hi").as_bytes())[0] == "NO"
     with smtplib.SMTP("127.0.0.1", own.outbound) as smtp:
         smtp.login(login["user"], login["password"])
         colleague = compose(AGENT, "kim@staff.shop.example", "Hello", "Hi")

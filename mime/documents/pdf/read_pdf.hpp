@@ -10,4 +10,7 @@ void prepare_pdf_reader();
 
 Document read_pdf(const Attachment& file, const ReadOptions& options);
 
+// As open_file().
+Contents open_pdf(const Attachment& file);
+
 }  // namespace postern::mime

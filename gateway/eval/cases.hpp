@@ -1,0 +1,27 @@
+// The cases of `postern eval`. docs/eval.md describes the file.
+#pragma once
+
+#include <map>
+
+#include "policy/file/yaml.hpp"
+
+namespace postern::eval {
+
+using Variables = std::map<std::string, std::string>;
+
+struct Case {
+  std::string name;
+  std::string layer;
+  Variables variables;
+  std::vector<policy::Setting> steps;
+
+  // With each $name filled in.
+  std::string text(const policy::Setting& given, std::string_view fallback = "") const;
+  std::vector<std::string> texts(const policy::Setting& given) const;
+};
+
+// Throws SettingsError.
+std::vector<Case> read_cases(const std::string& yaml, const std::string& file_name,
+                             const Variables& variables);
+
+}  // namespace postern::eval

@@ -1,0 +1,37 @@
+#include "gateway/flows/memory.hpp"
+
+#include "gateway/store/prints.hpp"
+#include "gateway/store/threads.hpp"
+
+namespace postern {
+
+bool StoredMemory::has_written(const std::string& correspondent, policy::Print identifier) const {
+  return gateway_.store.look([&](store::Transaction& transaction) {
+    return store::Prints(transaction, gateway_.key).has_written(correspondent, identifier);
+  });
+}
+
+bool StoredMemory::belongs_to_others(const std::string& reader,
+                                     const std::vector<policy::Print>& prints,
+                                     std::size_t common_after) const {
+  return gateway_.store.look([&](store::Transaction& transaction) {
+    return store::Prints(transaction, gateway_.key).belongs_to_others(reader, prints, common_after);
+  });
+}
+
+std::string StoredMemory::thread_text() const {
+  constexpr std::int64_t kLatest = 10;
+  if (!answered_) return "";
+  const auto messages = gateway_.store.look([&](store::Transaction& transaction) {
+    return store::received_in_thread(transaction, *answered_, kLatest);
+  });
+  std::string text;
+  for (const std::string& rebuilt : messages) {
+    const mime::InboundMessage message = gateway_.reader.read_inbound(rebuilt, {});
+    (text += message.headers.subject) += '\n';
+    for (const mime::Section& section : message.sections) (text += section.text) += '\n';
+  }
+  return text;
+}
+
+}  // namespace postern

@@ -1,0 +1,38 @@
+// Who wrote which run of words or identifier. Only keyed hashes are kept, so the table tells
+// nothing without the installation's key.
+#pragma once
+
+#include "gateway/store/store.hpp"
+#include "policy/prints/traces.hpp"
+
+namespace postern::store {
+
+// The number that stands for a correspondent; 0 for nobody.
+std::int64_t owner_number(std::string_view key, std::string_view correspondent);
+
+class Prints {
+ public:
+  Prints(Transaction& transaction, std::string_view key) : transaction_(transaction), key_(key) {}
+
+  void add_written(std::string_view correspondent, const policy::Traces& traces,
+                   std::size_t common_after, std::int64_t time);
+
+  // Keeps only what no correspondent has written.
+  void add_sent(const policy::Traces& traces, std::int64_t time);
+
+  bool has_written(std::string_view correspondent, policy::Print identifier);
+  bool belongs_to_others(std::string_view reader, const std::vector<policy::Print>& prints,
+                         std::size_t common_after);
+
+ private:
+  std::vector<std::int64_t> keyed(const std::vector<policy::Print>& prints) const;
+
+  Transaction& transaction_;
+  std::string_view key_;
+};
+
+// Removes those of `owner`, unless that is 0, and those older than `before`. The table has no index
+// for this, so it is done in slices, each in a transaction of its own.
+void erase_prints(Store& store, std::int64_t owner, std::int64_t before);
+
+}  // namespace postern::store

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace postern {
+
+// The files that are compiled in, by their path in the source tree.
+const std::map<std::string, std::string_view>& embedded_files();
+
+}  // namespace postern

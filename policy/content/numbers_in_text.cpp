@@ -1,0 +1,117 @@
+// Phone numbers, told from the order, tracking and invoice numbers that every reply has.
+#include <optional>
+
+#include "mime/text/strings.hpp"
+#include "policy/content/identifiers.hpp"
+
+namespace postern::policy {
+namespace {
+
+using Kind = Identifier::Kind;
+using mime::is_digit;
+
+constexpr std::size_t kFewestDigits = 7;
+constexpr std::size_t kMostDigits = 15;  // E.164
+constexpr std::size_t kReach = 40;       // of a word that says what the number is
+
+enum Pattern : std::size_t { phone_word, order_word, date };
+
+const PatternSet& patterns() {
+  static const PatternSet compiled(
+      {R"((?i)(^|[^a-z])(call|dial|ring|text us|phone|t[eé]l(e[fp]|é[fp]|[^a-z])|mobil|móvil|cell|fax|whats ?app|)"
+       R"(hotline|helpline|sms|anruf|rufen|handy|appel|ll[aá]m|chiama|ligue|celular|bel[^a-z])|電話|电话|телефон|звони)",
+       R"((?i)(^|[^a-z])(order|invoice|track|parcel|shipment|ref[^u]|ticket|case|serial|sku|ean|vat|account|rma|)"
+       R"(bestell|rechnung|sendung|commande|facture|colis|suivi|pedido|factura|fatura|ordine|fattura)|#|注文|订单)",
+       R"(\d{4}[-/.]\d\d?[-/.]\d\d?([ T]\d\d)?|\d\d?[-/.]\d\d?[-/.](19|20)\d\d( \d\d)?)"});
+  return compiled;
+}
+
+struct Number {
+  Span span;
+  std::string digits;
+  std::string shape;  // as written, with 0 for each digit
+};
+
+Number read_number(std::string_view text, std::size_t first) {
+  Number number{.span = {first, first}};
+  while (number.span.begin > 0 && first - number.span.begin < 2 &&
+         mime::contains("+(", text[number.span.begin - 1]))
+    --number.span.begin;
+  for (std::size_t at = first; at < text.size() && at - number.span.end <= 3; ++at) {
+    if (is_digit(text[at])) {
+      number.digits += text[at];
+      number.span.end = at + 1;
+    } else if (!mime::contains(" -.()/", text[at]) || text.substr(at).starts_with(". ") ||
+               (number.digits.size() >= 10 && !is_digit(text[at - 1]))) {
+      break;
+    }
+  }
+  number.shape = text.substr(number.span.begin, number.span.end - number.span.begin);
+  if (number.shape.starts_with('(') && !mime::contains(number.shape, ')')) {
+    number.shape.erase(0, 1);
+    ++number.span.begin;
+  }
+  std::ranges::replace_if(number.shape, is_digit, '0');
+  return number;
+}
+
+bool has_phone_form(const Number& number) {
+  std::string shape = number.shape;
+  std::ranges::replace_if(shape, [](char c) { return c == '.' || c == ' '; }, '-');
+  const bool is_grouped = mime::contains(shape, '-') || mime::contains(shape, '/');
+  return shape.starts_with('(') || shape.ends_with("000-000-0000") ||
+         (number.digits.starts_with('0') && is_grouped && number.digits.size() >= 9);
+}
+
+class NumberFinder {
+ public:
+  explicit NumberFinder(std::string_view text) : text_(text) {}
+
+  std::vector<Identifier> find() {
+    std::vector<Identifier> found;
+    for (std::size_t at = 0; at < text_.size(); ++at) {
+      if (!is_digit(text_[at])) continue;
+      Number number = read_number(text_, at);
+      at = number.span.end;
+      // A number that follows must not hide an international one.
+      if (number.shape.starts_with('+') && number.digits.size() > kMostDigits)
+        number.digits.resize(kMostDigits);
+      if (number.digits.size() < kFewestDigits || number.digits.size() > kMostDigits) continue;
+      if (const auto kind = kind_of(number))
+        found.push_back({*kind, std::move(number.digits), number.span});
+    }
+    return found;
+  }
+
+ private:
+  std::optional<Kind> kind_of(const Number& number) const {
+    const auto [begin, end] = number.span;
+    const std::size_t size = number.digits.size();
+    if (mime::contains(number.shape, '+') && size > kFewestDigits) return Kind::phone;
+    std::size_t start = begin - std::min(begin, kReach);
+    while (start < begin && (text_[start] & 0xC0) == 0x80) ++start;
+    std::optional<PatternSet::Match> nearest;
+    for (const PatternSet::Match& match : patterns().find(text_.substr(start, end - start))) {
+      if (match.pattern == date && start + match.span.end > begin + 5) return std::nullopt;
+      if (match.pattern != date && (!nearest || match.span.end > nearest->span.end))
+        nearest = match;
+    }
+    const bool is_attached = (begin > 0 && (mime::is_alpha(text_[begin - 1]) ||
+                                            mime::contains("-/=_", text_[begin - 1]))) ||
+                             (end < text_.size() && mime::is_alpha(text_[end]));
+    const bool is_order = is_attached || (nearest && nearest->pattern == order_word);
+    if (!is_order && (nearest || has_phone_form(number))) return Kind::phone;
+    if (size < 9) return std::nullopt;
+    return is_order || size > 11 ? Kind::other_number : Kind::bare_number;
+  }
+
+  std::string_view text_;
+};
+
+}  // namespace
+
+std::vector<Identifier> find_numbers(std::string_view text) {
+  return NumberFinder(text).find();
+}
+
+}  // namespace postern::policy

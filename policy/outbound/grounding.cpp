@@ -1,0 +1,81 @@
+#include "policy/outbound/grounding.hpp"
+
+#include <fmt/format.h>
+#include <unicode/brkiter.h>
+
+#include "mime/text/strings.hpp"
+
+namespace postern::policy {
+namespace {
+
+constexpr int kShortestSentence = 5 * kWordWeight;  // greetings and sign-offs have no source
+constexpr int kCoveredPercent = 70;
+
+// A line break inside a paragraph is only wrapping. Quoted lines are counted apart, so that
+// quoting cannot dilute the share.
+std::string unwrapped(std::string_view body, bool quoted) {
+  std::string text;
+  while (!body.empty()) {
+    const std::string_view line = mime::trim(mime::take_line(body));
+    if (line.starts_with('>') != quoted) {
+      text += '\n';
+    } else if (!line.ends_with(':') || !mime::trim(body).starts_with('>')) {  // not "Dana wrote:"
+      (text += line) += line.size() < 40 ? '\n' : ' ';
+    }
+  }
+  return text;
+}
+
+std::vector<std::string> sentences_of(const std::string& text) {
+  UErrorCode status = U_ZERO_ERROR;
+  const std::unique_ptr<icu::BreakIterator> breaks(
+      icu::BreakIterator::createSentenceInstance(icu::Locale::getRoot(), status));
+  const icu::LocalUTextPointer view(
+      utext_openUTF8(nullptr, text.data(), std::ssize(text), &status));
+  if (U_FAILURE(status)) throw std::runtime_error("ICU has no rules for sentences");
+  breaks->setText(view.getAlias(), status);
+  std::vector<std::string> sentences;
+  for (int start = 0, end = 0; (end = breaks->next()) != icu::BreakIterator::DONE; start = end)
+    sentences.push_back(text.substr(start, end - start));
+  return sentences;
+}
+
+}  // namespace
+
+void judge_grounding(std::string_view body, const Policy& policy, const Memory& memory,
+                     Verdict& verdict) {
+  Phrases thread;
+  thread.add(memory.thread_text(), false);
+  thread.seal();
+  std::size_t counted = 0;
+  std::size_t ungrounded = 0;
+  std::string first;
+  for (const bool quoted : {false, true}) {
+    for (const std::string& sentence : sentences_of(unwrapped(body, quoted))) {
+      const std::vector<Word> words = words_of(sentence);
+      std::vector<bool> covered(words.size());
+      policy.library->phrases().cover(words, covered);
+      thread.cover(words, covered);
+      int weight = 0;
+      int covered_weight = 0;
+      for (std::size_t at = 0; at < words.size(); ++at) {
+        weight += words[at].weight;
+        covered_weight += covered[at] ? words[at].weight : 0;
+      }
+      if (weight < kShortestSentence) continue;
+      const bool has_source = covered_weight * 100 >= weight * kCoveredPercent;
+      if (!has_source && ungrounded++ == 0) first = mime::utf8_prefix(mime::trim(sentence), 300);
+      if (!has_source || !quoted) ++counted;
+    }
+  }
+  if (ungrounded * 100 > counted * policy.outbound.max_ungrounded) {
+    verdict.report(
+        Rule::ungrounded,
+        fmt::format("{} of its {} sentences come from neither the approved documents nor "
+                    "the thread",
+                    ungrounded, counted),
+        first);
+  }
+}
+
+}  // namespace postern::policy

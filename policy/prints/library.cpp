@@ -1,0 +1,78 @@
+#include "policy/prints/library.hpp"
+
+#include <algorithm>
+
+namespace postern::policy {
+namespace {
+
+constexpr Print kAnyWord = 0;
+constexpr std::size_t kLongestPlaceholder = 60;
+
+Print phrase_of(Print first, Print second, Print third) {
+  return combined(combined(first, second), third);
+}
+
+void sort_uniquely(std::vector<Print>& prints) {
+  std::ranges::sort(prints);
+  prints.erase(std::ranges::unique(prints).begin(), prints.end());
+  prints.shrink_to_fit();
+}
+
+std::vector<Word> template_words(std::string_view text) {
+  std::vector<Word> words;
+  while (!text.empty()) {
+    const std::size_t open = std::min(text.size(), text.find('{'));
+    std::ranges::copy(words_of(text.substr(0, open)), std::back_inserter(words));
+    text.remove_prefix(std::min(text.size(), open + 1));
+    const std::size_t close = text.substr(0, kLongestPlaceholder).find('}');
+    if (close == std::string_view::npos) continue;
+    words.push_back({kAnyWord, kWordWeight});
+    text.remove_prefix(close);
+  }
+  return words;
+}
+
+}  // namespace
+
+void Phrases::add(std::string_view text, bool is_template) {
+  const std::vector<Word> words = is_template ? template_words(text) : words_of(text);
+  for (std::size_t at = 2; at < words.size(); ++at)
+    prints_.push_back(phrase_of(words[at - 2].print, words[at - 1].print, words[at].print));
+}
+
+void Phrases::seal() {
+  sort_uniquely(prints_);
+}
+
+void Phrases::cover(const std::vector<Word>& words, std::vector<bool>& covered) const {
+  for (std::size_t at = 2; at < words.size(); ++at) {
+    // Each bit puts a placeholder for one word; all three would match anything.
+    for (int blanks = 0; blanks < 7; ++blanks) {
+      const auto word = [&](int back) {
+        return (blanks >> back & 1) != 0 ? kAnyWord : words[at - back].print;
+      };
+      if (!std::ranges::binary_search(prints_, phrase_of(word(2), word(1), word(0)))) continue;
+      covered[at - 2] = covered[at - 1] = covered[at] = true;
+      break;
+    }
+  }
+}
+
+void Library::add(std::string_view text, std::string_view content, const ContentRules& rules) {
+  std::ranges::copy(runs_of(text), std::back_inserter(prints_));
+  for (const Identifier& identifier : rules.identifiers_in(text))
+    prints_.push_back(print_of(identifier));
+  prints_.push_back(print_of_file(content));
+  phrases_.add(text, true);
+}
+
+void Library::seal() {
+  sort_uniquely(prints_);
+  phrases_.seal();
+}
+
+bool Library::has(Print print) const {
+  return std::ranges::binary_search(prints_, print);
+}
+
+}  // namespace postern::policy

@@ -1,0 +1,26 @@
+// What a text leaves behind, by which it is known again in a reply to someone else.
+#pragma once
+
+#include "policy/content/content_rules.hpp"
+#include "policy/inbound/reading.hpp"
+#include "policy/prints/words.hpp"
+
+namespace postern::policy {
+
+struct Policy;
+
+struct Traces {
+  std::vector<Print> runs;
+  std::vector<Print> identifiers;
+};
+
+Print print_of(const Identifier& identifier);
+Print print_of_file(std::string_view content);
+
+// To remember: without links, whose many short words say nothing of a person.
+void add_traces(Traces& traces, std::string_view text, const ContentRules& rules);
+
+// All of a correspondent's mail that the agent can get.
+Traces traces_of(const Reading& reading, const Policy& policy);
+
+}  // namespace postern::policy

@@ -1,0 +1,104 @@
+#include "policy/prints/words.hpp"
+
+#include <unicode/uchar.h>
+
+#include <array>
+#include <unordered_map>
+
+#include "mime/text/unicode.hpp"
+#include "policy/content/views.hpp"
+
+namespace postern::policy {
+namespace {
+
+constexpr Print kFnvBasis = 0xCBF29CE484222325;
+constexpr Print kFnvPrime = 0x100000001B3;
+
+struct Letter {
+  std::string key;
+  int weight = 0;  // 0 ends a word
+};
+
+Letter letter_of(char32_t code_point) {
+  const auto c = static_cast<UChar32>(code_point);
+  if ((U_GET_GC_MASK(c) & U_GC_M_MASK) != 0 || c == '\'' || c == 0x2019 ||
+      u_hasBinaryProperty(c, UCHAR_DEFAULT_IGNORABLE_CODE_POINT) != 0)
+    return {"", kWordWeight};
+  std::string source;
+  mime::append_utf8(source, code_point);
+  source = PlainView(source).text();
+  if (u_isalnum(c) == 0 && squeezed(source).empty()) return {};
+  Letter letter{.weight = kWordWeight};
+  const std::string alike = mime::look_alike_key(source);
+  for (std::size_t at = 0; at < alike.size();) {
+    const char32_t part = mime::next_code_point(alike, at);
+    if (u_isalnum(static_cast<UChar32>(part)) != 0) mime::append_utf8(letter.key, part);
+  }
+  const int breaking = u_getIntPropertyValue(c, UCHAR_LINE_BREAK);
+  if (breaking == U_LB_COMPLEX_CONTEXT) letter.weight = 1;  // Thai, Lao, Khmer
+  if ((breaking == U_LB_IDEOGRAPHIC || breaking == U_LB_CONDITIONAL_JAPANESE_STARTER) &&
+      squeezed(source).empty())
+    letter.weight = 2;
+  return letter;
+}
+
+const std::array<Letter, 128>& ascii_letters() {
+  static const auto letters = [] {
+    std::array<Letter, 128> all;
+    for (char32_t c = 0; c < all.size(); ++c) all.at(c) = letter_of(c);
+    return all;
+  }();
+  return letters;
+}
+
+}  // namespace
+
+Print print_of(std::string_view bytes) {
+  Print print = kFnvBasis;
+  for (const unsigned char byte : bytes) print = (print ^ byte) * kFnvPrime;
+  return print;
+}
+
+Print combined(Print first, Print second) {
+  const Print mixed = (first ^ (first >> 29)) * 0xBF58476D1CE4E5B9 + second;
+  return mixed ^ (mixed >> 32);
+}
+
+std::vector<Word> words_of(std::string_view text) {
+  const auto& ascii = ascii_letters();
+  std::unordered_map<char32_t, Letter> others;
+  std::vector<Word> words;
+  std::string word;
+  const auto end_word = [&](int weight) {
+    if (!word.empty()) words.push_back({print_of(word), weight});
+    word.clear();
+  };
+  for (std::size_t at = 0; at < text.size();) {
+    const char32_t c = mime::next_code_point(text, at);
+    if (c >= ascii.size() && !others.contains(c)) others[c] = letter_of(c);
+    const Letter& letter = c < ascii.size() ? ascii.at(c) : others[c];
+    if (letter.weight != kWordWeight) end_word(kWordWeight);
+    word += letter.key;
+    if (letter.weight != kWordWeight) end_word(letter.weight);
+  }
+  end_word(kWordWeight);
+  return words;
+}
+
+std::vector<Print> runs_of(std::string_view text) {
+  const std::vector<Word> words = words_of(text);
+  std::vector<Print> runs;
+  for (auto start = words.begin(); start != words.end(); ++start) {
+    Print run = 0;
+    int missing = kWordsInARun * kWordWeight;
+    for (auto word = start; word != words.end() && missing > 0; ++word) {
+      run = combined(run, word->print);
+      missing -= word->weight;
+    }
+    if (missing > 0) break;
+    runs.push_back(run);
+  }
+  return runs;
+}
+
+}  // namespace postern::policy

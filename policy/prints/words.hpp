@@ -1,0 +1,30 @@
+// Text as hashes of its words, which survive changes of case, wrapping, punctuation and letter
+// form.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace postern::policy {
+
+// Stands for a run of words or an identifier. Its values are stored, so they must never change.
+using Print = std::uint64_t;
+
+Print print_of(std::string_view bytes);
+Print combined(Print first, Print second);
+
+struct Word {
+  Print print;
+  int weight;  // a letter of a script without spaces is a word that weighs less
+};
+
+inline constexpr int kWordWeight = 4;
+inline constexpr int kWordsInARun = 10;
+
+std::vector<Word> words_of(std::string_view text);
+
+// One for each place where a run of ten words starts.
+std::vector<Print> runs_of(std::string_view text);
+
+}  // namespace postern::policy
