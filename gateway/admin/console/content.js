@@ -1,0 +1,106 @@
+/** @import {Mark} from "./marks.js" */
+/** @import {Content, Part} from "./types.js" */
+import { fill, h, isolated } from "./dom.js";
+import { size } from "./format.js";
+import { htmlText } from "./html_text.js";
+import { button, disclosure, facts, notice } from "./widgets.js";
+
+/**
+ * How to draw one side of a report. `other` is the same text on the other side.
+ * @typedef {{marksIn: (text: string, other: string) => Mark[], other: Content | null,
+ *   sourceFirst: boolean}} Side
+ */
+
+const MAIN_HEADERS = /^(from|to|cc|bcc|reply-to|subject)$/i;
+const MOST_MARKS = 2000;
+
+/**
+ * Where marks overlap, the one that starts first counts.
+ * @param {string} text
+ * @param {Mark[]} marks
+ */
+function markedText(text, marks) {
+  marks.sort((a, b) => a.start - b.start || b.end - a.end);
+  const pieces = [];
+  let done = 0;
+  for (const { kind, title, start, end } of marks) {
+    if (end <= done) continue;
+    if (pieces.length === MOST_MARKS) break;
+    const tag = kind === "removed" ? "del" : kind === "label" ? "span" : "mark";
+    const mark = h(tag, { class: kind, title }, text.slice(Math.max(start, done), end));
+    pieces.push([text.slice(done, start), mark]);
+    done = end;
+  }
+  return [...pieces, text.slice(done)];
+}
+
+/** @param {Part} part */
+function isHtml(part) {
+  return part.type === "text/html";
+}
+
+/**
+ * @param {Part} part
+ * @param {Side} side
+ */
+function partView(part, { marksIn, other, sourceFirst }) {
+  const counterpart = other?.parts.find(({ type }) => type === part.type) ?? other?.parts[0];
+  const body = h("pre", "mail-text");
+  let showsSource = sourceFirst;
+  const toggle = button("", () => show(!showsSource), { class: "small" });
+
+  /** @param {Part | undefined} one */
+  function textOf(one) {
+    return one && isHtml(one) && !showsSource ? htmlText(one.text) : (one?.text ?? "");
+  }
+
+  /** @param {boolean} source */
+  function show(source) {
+    showsSource = source;
+    const text = textOf(part);
+    fill(toggle, source ? "Show text" : "Show source");
+    body.classList.toggle("source", source && isHtml(part));
+    fill(body, markedText(text, marksIn(text, textOf(counterpart))));
+  }
+
+  show(sourceFirst);
+  const head = h("div", "row muted", h("small", "grow", part.type), isHtml(part) && toggle);
+  return h("div", "part", head, body);
+}
+
+/**
+ * @param {Content["headers"]} headers
+ * @param {Side} side
+ */
+function headerList(headers, { marksIn, other }) {
+  const others = new Map(other?.headers.map(({ name, value }) => [name.toLowerCase(), value]));
+  return facts(
+    headers.map(({ name, value }) => {
+      const marks = marksIn(value, others.get(name.toLowerCase()) ?? "");
+      return [name, isolated(markedText(value, marks))];
+    }),
+  );
+}
+
+/** @param {Content["files"][number]} file */
+function fileLine({ name, type, size: bytes }) {
+  const details = h("small", "muted", " ", isolated(type), `, ${size(bytes)}`);
+  return h("li", "", "Attachment: ", h("b", "", isolated(name || "(no name)")), details);
+}
+
+/**
+ * @param {Content} content
+ * @param {Side} side
+ * @param {boolean} allHeaders
+ */
+export function contentView({ headers, parts, files, cut }, side, allHeaders) {
+  const main = headers.filter(({ name }) => allHeaders || MAIN_HEADERS.test(name));
+  const rest = headers.filter(({ name }) => !allHeaders && !MAIN_HEADERS.test(name));
+  const more = disclosure(`More headers (${rest.length})`, headerList(rest, side));
+  return [
+    h("div", "part", headerList(main, side), rest.length > 0 && more),
+    parts.map((part) => partView(part, side)),
+    cut && notice("warn", "It has more text than is shown here."),
+    files.length > 0 && h("ul", "part", files.map(fileLine)),
+  ];
+}

@@ -1,0 +1,88 @@
+/** @import {AuditRecord, Turn} from "./types.js" */
+import { get } from "./api.js";
+import { h, isolated } from "./dom.js";
+import { fullTime, words } from "./format.js";
+import { findingList, sideBySide } from "./report.js";
+import { routeTo } from "./route.js";
+import { badge, disclosure, fromTo, loaded, pageHead, subjectLabel } from "./widgets.js";
+
+/** @param {AuditRecord} record */
+function headline({ event, decision, status, by }) {
+  const titles = {
+    judged: `Judged: ${decision}`,
+    delivery: `Delivery: ${status}`,
+    released: "Approved",
+    dropped: "Denied",
+  };
+  return (Reflect.get(titles, event) ?? words(event)) + (by ? ` by ${by}` : "");
+}
+
+/** @param {AuditRecord} record */
+function recordLine(record) {
+  const { time, event, policy_version, findings = [], answer, reason } = record;
+  const isJudgement = event === "judged";
+  const remarks = [isJudgement && `policy ${policy_version}`, reason, answer].filter(Boolean);
+  const text = h(
+    "p",
+    "grow",
+    h("b", "", headline(record)),
+    remarks.map((remark) => h("span", "muted", " · ", isolated(remark))),
+  );
+  const head = h("div", "row", text, h("small", "muted", fullTime(time)));
+  return h("li", "", head, (isJudgement || findings.length > 0) && findingList(findings));
+}
+
+/**
+ * @param {Turn} turn
+ * @param {boolean} isOpen
+ */
+function contentOnDemand({ id, fate }, isOpen) {
+  const content = disclosure("The original and the final text");
+  const fetchReport = () => get(`messages/${encodeURIComponent(id)}`);
+  const load = () =>
+    content.append(loaded(fetchReport, (report) => sideBySide(report, fate === "delivered")));
+  content.addEventListener("toggle", load, { once: true });
+  content.open = isOpen;
+  return content;
+}
+
+/**
+ * @param {Turn} turn
+ * @param {boolean} isChosen
+ */
+function turnCard(turn, isChosen) {
+  const { id, direction, from, to, subject, message_id, fate, records } = turn;
+  const title = h(
+    "div",
+    "grow",
+    h("h2", "", subjectLabel(subject)),
+    h("p", "muted", badge(direction), " ", fromTo(from, to)),
+  );
+  const review = fate === "held" && h("a", { href: routeTo("review", { id }) }, "Review it");
+  return h(
+    "li",
+    { class: `card stack turn ${direction}`, "aria-current": isChosen && "true" },
+    h("header", "row", title, review, badge(fate)),
+    h("ol", "records", records.map(recordLine)),
+    contentOnDemand(turn, isChosen),
+    h("small", "muted", `ID ${id}`, message_id && [" · Message-ID ", isolated(message_id)]),
+  );
+}
+
+/**
+ * @param {string} id Of one of its messages
+ * @param {string} back The search that led here
+ */
+export function conversationPage(id, back) {
+  /** @param {{items: Turn[]}} conversation */
+  function render({ items }) {
+    const cards = items.map((turn) => turnCard(turn, turn.id === id));
+    const chosen = cards[items.findIndex((turn) => turn.id === id)];
+    requestAnimationFrame(() => chosen?.scrollIntoView({ block: "nearest" }));
+    return h("ol", "stack", cards);
+  }
+  return [
+    pageHead("Conversation", h("a", { href: back }, "← Search")),
+    loaded(() => get(`messages/${encodeURIComponent(id)}/timeline`), render),
+  ];
+}

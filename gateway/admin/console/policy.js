@@ -1,0 +1,46 @@
+/** @import {Policy, Rule, Session, Visit} from "./types.js" */
+import { get } from "./api.js";
+import { h } from "./dom.js";
+import { DIRECTIONS, capitalised } from "./format.js";
+import { routeTo } from "./route.js";
+import { trialCard } from "./trial.js";
+import { badge, card, facts, loaded, notice, pageHead, table } from "./widgets.js";
+
+/** @param {Rule} rule */
+function ruleCells({ name, direction, action, default: usual, observed, meaning }) {
+  return [
+    h("a", { href: routeTo("timeline", { rule: name }) }, h("code", "", name)),
+    DIRECTIONS[direction],
+    [
+      badge(action),
+      observed && h("small", "muted", " observed only"),
+      action !== usual && h("small", "muted", ` default: ${usual}`),
+    ],
+    capitalised(meaning),
+  ];
+}
+
+/**
+ * @param {Policy} policy
+ * @param {Session} session
+ */
+function policyView({ version, hash, mode, warnings, rules, source }, session) {
+  const inForce = facts([
+    ["Version", h("b", "", version)],
+    ["Mode", badge(mode)],
+    ["SHA-256", h("code", "", hash)],
+  ]);
+  const risks = warnings.map((text) => notice("warn", h("b", "", "Warning: "), text));
+  const ruleTable = table(["Rule", "Direction", "Action", "Applies to"], rules.map(ruleCells));
+  return [
+    card("In force", inForce, risks),
+    trialCard(session),
+    card("Rules", h("div", "rule-table", ruleTable)),
+    card("Source", h("pre", "mail-text source", source)),
+  ];
+}
+
+/** @param {Visit} visit */
+export function policyPage({ session }) {
+  return [pageHead("Policy"), loaded(() => get("policy"), (policy) => policyView(policy, session))];
+}
