@@ -79,6 +79,6 @@ export function barChart(description, times, allSeries) {
   return [
     h("ul", "legend row", legend),
     h("div", "chart", countAxis, plot, timeAxis(times)),
-    disclosure("Show as a table", h("div", { class: "scroll", tabindex: 0 }, numbers)),
+    disclosure("Show as a table", () => h("div", { class: "scroll", tabindex: 0 }, numbers)),
   ];
 }

@@ -1,7 +1,7 @@
 /** @import {Mark} from "./marks.js" */
 /** @import {Content, Part} from "./types.js" */
 import { fill, h, isolated } from "./dom.js";
-import { size } from "./format.js";
+import { number, size } from "./format.js";
 import { htmlText } from "./html_text.js";
 import { button, disclosure, facts, notice } from "./widgets.js";
 
@@ -13,6 +13,7 @@ import { button, disclosure, facts, notice } from "./widgets.js";
 
 const MAIN_HEADERS = /^(from|to|cc|bcc|reply-to|subject)$/i;
 const MOST_MARKS = 2000;
+const DRAWN_AT_FIRST = 30_000;
 
 /**
  * Where marks overlap, the one that starts first counts.
@@ -32,6 +33,21 @@ function markedText(text, marks) {
     done = end;
   }
   return [...pieces, text.slice(done)];
+}
+
+/**
+ * A browser takes many seconds to lay out a megabyte, so that long text comes in steps.
+ * @param {HTMLElement} place
+ * @param {string} text
+ * @param {(text: string) => Mark[]} marksIn
+ */
+function drawText(place, text, marksIn, length = DRAWN_AT_FIRST) {
+  const drawn = text.slice(0, length);
+  const left = text.length - drawn.length;
+  const drawMore = () => drawText(place, text, marksIn, 2 * length);
+  const more = left > 0 && button(`Show more (${number(left)} characters left)`, drawMore);
+  fill(place, markedText(drawn, marksIn(drawn)), more && h("p", "", more));
+  return place;
 }
 
 /** @param {Part} part */
@@ -57,10 +73,9 @@ function partView(part, { marksIn, other, sourceFirst }) {
   /** @param {boolean} source */
   function show(source) {
     showsSource = source;
-    const text = textOf(part);
     fill(toggle, source ? "Show text" : "Show source");
     body.classList.toggle("source", source && isHtml(part));
-    fill(body, markedText(text, marksIn(text, textOf(counterpart))));
+    drawText(body, textOf(part), (text) => marksIn(text, textOf(counterpart)));
   }
 
   show(sourceFirst);
@@ -76,8 +91,8 @@ function headerList(headers, { marksIn, other }) {
   const others = new Map(other?.headers.map(({ name, value }) => [name.toLowerCase(), value]));
   return facts(
     headers.map(({ name, value }) => {
-      const marks = marksIn(value, others.get(name.toLowerCase()) ?? "");
-      return [name, isolated(markedText(value, marks))];
+      const counterpart = others.get(name.toLowerCase()) ?? "";
+      return [name, drawText(isolated(), value, (text) => marksIn(text, counterpart))];
     }),
   );
 }
@@ -96,7 +111,7 @@ function fileLine({ name, type, size: bytes }) {
 export function contentView({ headers, parts, files, cut }, side, allHeaders) {
   const main = headers.filter(({ name }) => allHeaders || MAIN_HEADERS.test(name));
   const rest = headers.filter(({ name }) => !allHeaders && !MAIN_HEADERS.test(name));
-  const more = disclosure(`More headers (${rest.length})`, headerList(rest, side));
+  const more = disclosure(`More headers (${rest.length})`, () => headerList(rest, side));
   return [
     h("div", "part", headerList(main, side), rest.length > 0 && more),
     parts.map((part) => partView(part, side)),

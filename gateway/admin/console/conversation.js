@@ -37,11 +37,10 @@ function recordLine(record) {
  * @param {boolean} isOpen
  */
 function contentOnDemand({ id, fate }, isOpen) {
-  const content = disclosure("The original and the final text");
   const fetchReport = () => get(`messages/${encodeURIComponent(id)}`);
-  const load = () =>
-    content.append(loaded(fetchReport, (report) => sideBySide(report, fate === "delivered")));
-  content.addEventListener("toggle", load, { once: true });
+  const content = disclosure("The original and the final text", () =>
+    loaded(fetchReport, (report) => sideBySide(report, fate === "delivered")),
+  );
   content.open = isOpen;
   return content;
 }

@@ -37,7 +37,7 @@ function removalList(removed) {
   const lines = removed.map(({ kind, reason, text }) =>
     h("li", "", h("b", "", words(kind)), " ", isolated(reason), h("pre", "mail-text", text)),
   );
-  return disclosure(`All that was removed (${removed.length})`, h("ul", "lines", lines));
+  return disclosure(`All that was removed (${removed.length})`, () => h("ul", "lines", lines));
 }
 
 function legend() {

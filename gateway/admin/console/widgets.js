@@ -56,10 +56,12 @@ export function segments(label, choices, chosen, linkTo) {
 
 /**
  * @param {string} summary
- * @param {Child[]} children
+ * @param {() => HTMLElement} content Made when it is first opened
  */
-export function disclosure(summary, ...children) {
-  return h("details", "", h("summary", "", summary), ...children);
+export function disclosure(summary, content) {
+  const details = h("details", "", h("summary", "", summary));
+  details.addEventListener("toggle", () => details.append(content()), { once: true });
+  return details;
 }
 
 /** @param {string} text */
