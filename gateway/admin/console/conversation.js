@@ -7,7 +7,8 @@ import { routeTo } from "./route.js";
 import { badge, disclosure, fromTo, loaded, pageHead, subjectLabel } from "./widgets.js";
 
 /** @param {AuditRecord} record */
-function headline({ event, decision, status, by }) {
+function headline({ event, decision, status, by, erased }) {
+  if (erased) return `${words(event)} (erased)`;
   const titles = {
     judged: `Judged: ${decision}`,
     delivery: `Delivery: ${status}`,
@@ -20,7 +21,7 @@ function headline({ event, decision, status, by }) {
 /** @param {AuditRecord} record */
 function recordLine(record) {
   const { time, event, policy_version, findings = [], answer, reason } = record;
-  const isJudgement = event === "judged";
+  const isJudgement = event === "judged" && !record.erased;
   const remarks = [isJudgement && `policy ${policy_version}`, reason, answer].filter(Boolean);
   const text = h(
     "p",
@@ -39,7 +40,7 @@ function recordLine(record) {
 function contentOnDemand({ id, fate }, isOpen) {
   const fetchReport = () => get(`messages/${encodeURIComponent(id)}`);
   const content = disclosure("The original and the final text", () =>
-    loaded(fetchReport, (report) => sideBySide(report, fate === "delivered")),
+    loaded(fetchReport, (report) => sideBySide(report, fate)),
   );
   content.open = isOpen;
   return content;

@@ -24,7 +24,7 @@ export function words(name) {
 
 /** @param {string} text */
 export function capitalised(text) {
-  return text.replace(/^[a-z]+(?=[ :,]|$)/, (word) => word[0].toUpperCase() + word.slice(1));
+  return text.replace(/^[a-z]+(?=[ ,]|$)/, (word) => word[0].toUpperCase() + word.slice(1));
 }
 
 /** @param {number} bytes */

@@ -2,7 +2,6 @@
 /** @import {Held, HeldReport} from "./types.js" */
 import { canBeApproved } from "./decide.js";
 import { h, isolated } from "./dom.js";
-import { capitalised } from "./format.js";
 import { findingList, sideBySide } from "./report.js";
 import { routeTo } from "./route.js";
 import { addressList, badge, facts, fromTo, notice, subjectLabel, timeLabel } from "./widgets.js";
@@ -15,7 +14,7 @@ function whyHeld({ state, reason, approver, tries }) {
     retrying: `Approved by ${approver}, and being retried. Tries so far: ${tries}.`,
   }[state];
   const causes = reason.split("\n").filter(Boolean);
-  const lines = causes.map((cause) => h("p", "", isolated(capitalised(cause))));
+  const lines = causes.map((cause) => h("p", "", isolated(cause)));
   return notice("warn", h("b", "", title ?? "Why it is held"), lines);
 }
 
@@ -54,7 +53,7 @@ export function queueEntry({ direction, from, to, subject, time, expires, state,
   return [
     h("span", "row muted", h("small", "grow clip", who), h("small", "", timeLabel(time))),
     h("b", "clip", subjectLabel(subject)),
-    h("small", "clip muted", isolated(capitalised(reason.split("\n")[0]))),
+    h("small", "clip muted", isolated(reason.split("\n")[0])),
     h(
       "span",
       "row",

@@ -1,5 +1,5 @@
 const BLOCKS = new Set(
-  `address article aside blockquote br center dd div dt footer h1 h2 h3 h4 h5 h6 header hr li p
+  `address article aside blockquote center dd div dt footer h1 h2 h3 h4 h5 h6 header hr li p
   pre section table title tr`.split(/\s+/),
 );
 const CELLS = new Set(["td", "th"]);
@@ -34,7 +34,7 @@ function collect(node, pieces) {
   // A form's named controls shadow its properties, so that mail could hide text behind them.
   const name = Reflect.get(Element.prototype, "localName", node);
   if (CODE.has(name)) return;
-  if (BLOCKS.has(name)) pieces.push("\n");
+  if (BLOCKS.has(name) || name === "br") pieces.push("\n");
   collectWithin(node instanceof HTMLTemplateElement ? node.content : node, pieces);
   if (BLOCKS.has(name)) pieces.push("\n");
   if (CELLS.has(name)) pieces.push(" ");

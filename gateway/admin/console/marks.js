@@ -78,8 +78,9 @@ export class Marker {
 
   /** @param {Report} report */
   constructor({ findings, removed, final }) {
-    for (const { rule, evidence } of findings) {
-      this.#add(evidence ?? "", { kind: "finding", title: rule });
+    for (const { rule, evidence = "" } of findings) {
+      // It may run from the subject into the body.
+      for (const line of evidence.split("\n")) this.#add(line, { kind: "finding", title: rule });
     }
     for (const { kind, reason, text } of removed) {
       this.#add(text, { kind: "removed", title: `${words(kind)}: ${reason}` });

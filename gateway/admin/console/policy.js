@@ -1,7 +1,7 @@
 /** @import {Policy, Rule, Session, Visit} from "./types.js" */
 import { get } from "./api.js";
 import { h } from "./dom.js";
-import { DIRECTIONS, capitalised } from "./format.js";
+import { DIRECTIONS } from "./format.js";
 import { routeTo } from "./route.js";
 import { trialCard } from "./trial.js";
 import { badge, card, facts, loaded, notice, pageHead, table } from "./widgets.js";
@@ -16,7 +16,7 @@ function ruleCells({ name, direction, action, default: usual, observed, meaning 
       observed && h("small", "muted", " observed only"),
       action !== usual && h("small", "muted", ` default: ${usual}`),
     ],
-    capitalised(meaning),
+    meaning.split("`").map((piece, at) => (at % 2 ? h("code", "", piece) : piece)),
   ];
 }
 

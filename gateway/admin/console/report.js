@@ -11,6 +11,7 @@ const TITLES = {
   outbound: ["What the agent wrote", "What would be sent", "What was sent"],
   action: ["What the agent tried", "What would be done", "What was done"],
 };
+const ERASED = "The content is not stored.";
 const UNREADABLE = ["unreadable_message", "unreadable_reply"];
 
 /** @param {Finding} finding */
@@ -19,6 +20,7 @@ function findingLine({ rule, action, would, reason, evidence }) {
     "div",
     "grow",
     h("code", "rule", rule),
+    " ",
     isolated(capitalised(reason)),
     would && would !== action && h("span", "muted", ` (observed: it would ${would})`),
     evidence && [" ", h("q", "muted", isolated(evidence))],
@@ -52,11 +54,12 @@ function legend() {
 /**
  * The original beside what is passed on, with what the gateway found marked in both.
  * @param {Report} report
- * @param {boolean} wasDelivered
+ * @param {string} [fate] Of a message in the record; without it, the report is of what would be
  */
-export function sideBySide(report, wasDelivered = false) {
+export function sideBySide(report, fate) {
   const { direction, original, final, findings, removed } = report;
   const [originalTitle, futureTitle, pastTitle] = TITLES[direction];
+  const wasDelivered = fate === "delivered";
   const marker = new Marker(report);
   // HTML that was too much for the gateway's parser could stall the browser's.
   const sourceFirst = findings.some(({ rule }) => UNREADABLE.includes(rule));
@@ -77,13 +80,13 @@ export function sideBySide(report, wasDelivered = false) {
       originalTitle,
       original,
       { marksIn: (text, other) => marker.inOriginal(text, other), other: final, sourceFirst },
-      "The content is not available.",
+      ERASED,
     ),
     pane(
-      wasDelivered ? pastTitle : futureTitle,
+      wasDelivered || (fate && !final) ? pastTitle : futureTitle,
       final,
       { marksIn: (text) => marker.inFinal(text), other: null, sourceFirst },
-      wasDelivered ? "The content is not available." : "Nothing is passed on.",
+      wasDelivered ? ERASED : "Nothing.",
     ),
   ];
   const key = h("div", "report-foot", removed.length > 0 && removalList(removed), legend());
