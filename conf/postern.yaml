@@ -36,3 +36,10 @@ agents:
   agent:                          # its login name
     addresses: ["support@shop.example"]
     password_file: agent.pass
+
+# The review console. `postern admin set NAME --role approver` makes a login.
+# admin: {listen: "127.0.0.1:8025"}
+
+# Without these, nobody is told of a canary or of held mail, and all mail is kept for ever.
+# alerts: {mail_to: ["postmaster@shop.example"]}
+# retention: {mail: 90d, audit: 400d}

@@ -4,6 +4,7 @@ import email
 import email.policy
 import email.utils
 import re
+import secrets
 import smtplib
 import socket
 import socketserver
@@ -151,7 +152,10 @@ class Stage:
         self.config = folder / "postern.yaml"
         self.log = folder / "gateway.log"
         self.agent, self.world = Recorder(), Recorder()
-        self.inbound, self.outbound, self.outbound_tls, self.imap, self.imap_tls = free_ports(5)
+        *mail_ports, self.admin = free_ports(6)
+        self.inbound, self.outbound, self.outbound_tls, self.imap, self.imap_tls = mail_ports
+        self.console = f"http://127.0.0.1:{self.admin}"
+        self.admin_password = secrets.token_hex(12)
         self.process: subprocess.Popen[bytes] | None = None
         self.command("init").check_returncode()
         self.password = (folder / "agent.pass").read_text().strip()
@@ -167,6 +171,17 @@ class Stage:
         if old not in text:
             raise ValueError(f"{old!r} is not in the configuration")
         self.config.write_text(text.replace(old, new, 1))
+
+    def add_config(self, lines: str) -> None:
+        self.config.write_text(f"{self.config.read_text()}{lines}\n")
+
+    def open_console(self) -> None:
+        """For the approver ada and the viewer vic."""
+        self.add_config(f'admin: {{listen: "127.0.0.1:{self.admin}"}}')
+        for name, role in (("ada", "approver"), ("vic", "viewer")):
+            options = ("--role", role, "--password-file", "/dev/stdin")
+            made = self.command("admin", "set", name, *options, stdin=self.admin_password)
+            made.check_returncode()
 
     def keep_mail(self) -> None:
         """Mail waits in the gateway's own mailbox, for an agent that reads over IMAP."""

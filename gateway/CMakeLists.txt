@@ -1,4 +1,4 @@
-pkg_check_modules(gateway_libraries REQUIRED IMPORTED_TARGET libcurl libseccomp spdlog sqlite3)
+pkg_check_modules(gateway_libraries REQUIRED IMPORTED_TARGET libcurl libseccomp prometheus-cpp-core spdlog sqlite3)
 postern_layer(gateway)
 target_link_libraries(gateway
   PUBLIC certs policy PkgConfig::gateway_libraries Boost::json OpenSSL::SSL)
@@ -6,7 +6,8 @@ target_link_libraries(gateway
 target_compile_options(gateway PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-mismatched-new-delete>)
 
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  ../conf/*.yaml ../conf/providers/*.yaml ../conf/eval/*.yaml)
+  ../conf/*.yaml ../conf/providers/*.yaml ../conf/eval/*.yaml ../conf/presets/*.yaml
+  admin/openapi.yaml admin/console/*.css admin/console/*.html admin/console/*.js admin/console/*.svg)
 postern_embed(gateway ${embedded})
 
 add_executable(postern-sandbox sandbox/sandbox_main.cpp)

@@ -1,5 +1,6 @@
 #include "gateway/network.hpp"
 
+#include "gateway/http/server.hpp"
 #include "gateway/imap/server.hpp"
 #include "gateway/net/tls.hpp"
 #include "gateway/smtp/client.hpp"
@@ -38,6 +39,14 @@ void Network::serve_imap(const Gateway& gateway) {
   state_->servers.push_back(
       std::make_unique<imap::Server>(gateway, state_->threads, state_->in_force));
   state_->servers.back()->listen(gateway.config.imap.listeners);
+}
+
+void Network::serve_http(const char* name, const net::HttpSettings& settings,
+                         http::Handler handler) {
+  if (settings.listeners.empty()) return;
+  state_->servers.push_back(
+      http::make_server(name, settings, std::move(handler), state_->threads, state_->in_force));
+  state_->servers.back()->listen(settings.listeners);
 }
 
 std::unique_ptr<smtp::NextHop> Network::next_hop(const smtp::NextHopSettings& settings,

@@ -1,6 +1,7 @@
 // The servers and SMTP clients, behind a header that keeps Asio out of the rest of the gateway.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "gateway/oauth/tokens.hpp"
@@ -11,6 +12,11 @@
 namespace postern {
 
 struct Gateway;
+
+namespace http {
+struct Request;
+struct Response;
+}  // namespace http
 
 // Runs the I/O on a thread for each core. Errors are std::runtime_error and name their cause.
 class Network {
@@ -24,6 +30,8 @@ class Network {
   // Each returns once every listener accepts. What it serves must live until stop() has returned.
   void serve_smtp(const smtp::LegSettings& leg, smtp::Service& service);
   void serve_imap(const Gateway& gateway);
+  void serve_http(const char* name, const net::HttpSettings& settings,
+                  std::function<http::Response(const http::Request&)> handler);
 
   // It must not outlive this.
   std::unique_ptr<smtp::NextHop> next_hop(const smtp::NextHopSettings& settings,

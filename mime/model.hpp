@@ -136,6 +136,25 @@ struct Contents {
   Remarks remarks;
 };
 
+struct SourcePart {
+  std::string type;
+  std::string text;
+};
+
+struct SourceFile {
+  std::string name;
+  std::string type;
+  std::size_t size = 0;
+};
+
+// A message for a person to review: decoded, with nothing removed.
+struct Source {
+  std::vector<Field> headers;
+  std::vector<SourcePart> parts;
+  std::vector<SourceFile> files;
+  bool cut = false;
+};
+
 enum class HtmlTokenKind { open, close, text };
 
 // Elements and attributes are from the allowlist. A void element has no `close` token.

@@ -39,4 +39,9 @@ std::string keyed_digest(std::string_view key, const std::vector<std::string_vie
   return hex_of(digest);
 }
 
+bool is_same_secret(std::string_view one, std::string_view other) {
+  const std::string digest = sha256(one);
+  return CRYPTO_memcmp(digest.data(), sha256(other).data(), digest.size()) == 0;
+}
+
 }  // namespace postern::policy

@@ -164,7 +164,9 @@ OutboundSettings read_outbound(const Setting& outbound) {
           .attachment_kinds = read_attachment_kinds(outbound["attachments"]["allow_types"]),
           .document_folders = outbound["documents"].texts(),
           .max_ungrounded = max_share.percent_or(100),
-          .mark_automatic = outbound["mark_automatic"].flag_or(true)};
+          .mark_automatic = outbound["mark_automatic"].flag_or(true),
+          .pause_on_canary =
+              outbound["pause_on_canary"].choice_or(CanaryPause::none, {"none", "agent", "all"})};
 }
 
 // Finds the line of a value that a rule could not use.
@@ -221,6 +223,7 @@ Policy parse_policy(const std::string& yaml, const std::string& file_name) {
   // policy.
   Policy policy{
       .version = root["version"].text(),
+      .source = yaml,
       .hash = sha256(yaml),
       .observes = observes(root["mode"], false),
       .senders = read_senders(root["senders"]),

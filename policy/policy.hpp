@@ -45,6 +45,8 @@ struct InboundSettings {
 // How a reply without threading headers finds the mail that it answers.
 enum class ThreadMatch { strict, subject, recipient };
 
+enum class CanaryPause { none, agent, all };
+
 struct OutboundSettings {
   AddressList allowed_recipients;
   ThreadMatch thread_match = ThreadMatch::subject;
@@ -57,10 +59,12 @@ struct OutboundSettings {
   std::vector<std::string> document_folders;
   std::size_t max_ungrounded = 100;  // percent
   bool mark_automatic = true;
+  CanaryPause pause_on_canary = CanaryPause::none;
 };
 
 struct Policy {
   std::string version;
+  std::string source;
   std::string hash;       // SHA-256 of the file
   bool observes = false;  // mail passes as it came
   Actions actions;

@@ -86,4 +86,15 @@ std::string_view name_of(Direction direction) {
   return direction == Direction::inbound ? "inbound" : "outbound";
 }
 
+std::optional<Direction> direction_named(std::string_view name) {
+  for (const Direction direction : kDirections) {
+    if (name == name_of(direction)) return direction;
+  }
+  return std::nullopt;
+}
+
+Direction direction_of(Rule rule) {
+  return rule < Rule::recipient ? Direction::inbound : Direction::outbound;
+}
+
 }  // namespace postern::policy

@@ -1,7 +1,9 @@
 // The rules by name, and what may be done when one applies.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -18,6 +20,8 @@ enum class Action {
 };
 
 enum class Direction { inbound, outbound };
+
+inline constexpr std::array kDirections{Direction::inbound, Direction::outbound};
 
 enum class Rule {
   // Inbound
@@ -68,5 +72,7 @@ const RuleInfo& info(Rule rule);
 
 std::string_view name_of(Action action);
 std::string_view name_of(Direction direction);
+std::optional<Direction> direction_named(std::string_view name);
+Direction direction_of(Rule rule);
 
 }  // namespace postern::policy

@@ -31,6 +31,12 @@ Action Verdict::report(Rule rule, std::string reason, std::string evidence) {
   return action;
 }
 
+std::set<Rule> Verdict::rules() const {
+  std::set<Rule> rules;
+  for (const Finding& finding : findings_) rules.insert(finding.rule);
+  return rules;
+}
+
 Action Verdict::action() const {
   Action severest = Action::allow;
   for (const Finding& finding : findings_) severest = std::max(severest, finding.action);

@@ -37,6 +37,7 @@ class Verdict {
   // The most severe action among the findings.
   Action action() const;
 
+  std::set<Rule> rules() const;
   const std::vector<Finding>& findings() const { return findings_; }
 
  private:

@@ -41,3 +41,10 @@ agents:
       user: "support@shop.example"
       oauth: *application
       since: 30d                  # or all
+
+# The review console. `postern admin set NAME --role approver` makes a login.
+# admin: {listen: "127.0.0.1:8025"}
+
+# Without these, nobody is told of a canary or of held mail, and all mail is kept for ever.
+# alerts: {mail_to: ["postmaster@shop.example"]}
+# retention: {mail: 90d, audit: 400d}

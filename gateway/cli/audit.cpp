@@ -1,64 +1,181 @@
-#include "gateway/store/audit.hpp"
-
+// The commands that read the audit record.
 #include <fmt/format.h>
 
-#include <boost/json.hpp>
+#include <thread>
 
+#include "gateway/admin/views.hpp"
 #include "gateway/cli/commands.hpp"
 #include "gateway/cli/installation.hpp"
 #include "gateway/cli/terminal.hpp"
+#include "gateway/system/log.hpp"
+#include "policy/digest.hpp"
 
 namespace postern::cli {
 namespace {
 
-using boost::json::object;
-using boost::json::value;
+std::string shown(const json::value& owner, const char* key) {
+  return printable_line(text_in(owner, key), 200);
+}
 
-void print_record(const store::AuditRecord& record, const object& detail) {
-  const auto text = [](const value& owner, const char* key) {
-    const value* found = owner.as_object().if_contains(key);
-    return found == nullptr ? "" : printable_line(found->as_string(), 200);
-  };
-  std::string summary = text(detail, "by");
-  if (record.event == "delivery")
-    summary = fmt::format("{} ({})", text(detail, "status"), text(detail, "answer"));
-  if (record.event == "judged") {
-    summary = fmt::format("{} under policy {}: {} \"{}\"", text(detail, "decision"),
-                          printable(record.policy_version), text(detail, "from"),
-                          text(detail, "subject"));
-    for (const value& finding : detail.at("findings").as_array()) {
-      summary += fmt::format("\n    {:<6} {}: {}", text(finding, "action"), text(finding, "rule"),
-                             text(finding, "reason"));
+void print_json(json::value item) {
+  item.at("time") = utc_time(item.at("time").as_int64());
+  fmt::print("{}\n", json::serialize(item));
+}
+
+std::string summary_of(const json::value& record) {
+  if (record.as_object().contains("erased")) return "(erased)";
+  const std::string event = text_in(record, "event");
+  if (event == "judged") {
+    std::string summary = fmt::format("{} under policy {}: {} \"{}\"", shown(record, "decision"),
+                                      shown(record, "policy_version"), shown(record, "from"),
+                                      shown(record, "subject"));
+    for (const json::value& finding : record.at("findings").as_array()) {
+      summary += fmt::format("\n    {:<6} {}: {}", shown(finding, "action"), shown(finding, "rule"),
+                             shown(finding, "reason"));
+    }
+    return summary;
+  }
+  std::vector<std::string> parts;
+  if (event == "policy") parts.push_back(shown(record, "policy_version"));
+  for (const char* key : {"status", "answer", "scope", "name", "role", "by", "reason", "weaker"}) {
+    if (!text_in(record, key).empty())
+      parts.push_back(fmt::format("{}: {}", key, shown(record, key)));
+  }
+  return fmt::to_string(fmt::join(parts, "; "));
+}
+
+void print_record(const json::value& record) {
+  fmt::print("{} {:<20} {:<8} {:<8} {}\n", utc_time(record.at("time").as_int64()),
+             text_in(record, "id"), text_in(record, "direction"), text_in(record, "event"),
+             summary_of(record));
+}
+
+void change_strings(json::value& value,
+                    const std::function<std::string(std::string_view)>& change) {
+  if (value.is_string()) value = change(value.as_string());
+  if (value.is_array()) {
+    for (json::value& item : value.as_array()) change_strings(item, change);
+  }
+  if (value.is_object()) {
+    for (auto& field : value.as_object()) {
+      // Who decided must stay legible.
+      if (field.key() != "by" && field.key() != "name") change_strings(field.value(), change);
     }
   }
-  fmt::print("{} {} {:<8} {:<8} {}\n", utc_time(record.time), record.id, record.direction,
-             record.event, summary);
+}
+
+// What goes to a SIEM is out of reach of `postern forget`.
+json::value without_content(json::object record, const Gateway& gateway) {
+  record.erase("subject");
+  record.erase("removed");
+  if (json::value* findings = record.if_contains("findings")) {
+    for (json::value& finding : findings->as_array()) finding.as_object().erase("evidence");
+  }
+  json::value masked = std::move(record);
+  change_strings(masked, [&](std::string_view text) {
+    return replace_local_parts(text, [&](std::string_view local) {
+      return policy::keyed_digest(gateway.key, {"pseudonym", mime::to_lower(local)}).substr(0, 12);
+    });
+  });
+  return masked;
+}
+
+void print_content(std::string_view title, const json::value& content) {
+  if (content.is_null()) return;
+  fmt::print("--- {} ---\n", title);
+  for (const json::value& part : content.at("parts").as_array())
+    fmt::print("{}\n", printable(mime::trim(text_in(part, "text"))));
+  for (const json::value& file : content.at("files").as_array())
+    fmt::print("(attached: {})\n", shown(file, "name"));
 }
 
 }  // namespace
 
-int audit(const Path& config, const std::string& id, std::int64_t count, bool json) {
-  // Not the policy in force: the record must be readable while that has a mistake.
-  const Installation site(load_config(config), {}, Storage::existing);
-  const auto records = site.store->ask(
+int audit(const Path& config, const std::string& id, std::int64_t count, bool as_json) {
+  const auto records = without_policy(config).store->look(
       [&](store::Transaction& transaction) { return store::latest_audit(transaction, id, count); });
   if (records.empty() && !id.empty())
     throw std::runtime_error(fmt::format("no message has the ID {}", id));
-  for (const store::AuditRecord& record : records) {
-    const object detail = boost::json::parse(record.detail).as_object();
-    if (!json) {
-      print_record(record, detail);
+  for (const store::AuditRecord& record : records)
+    as_json ? print_json(admin::record_view(record)) : print_record(admin::record_view(record));
+  return 0;
+}
+
+int audit_verify(const Path& config, const std::string& head) {
+  const store::ChainReport report =
+      without_policy(config).store->look([&](store::Transaction& transaction) {
+        return store::verify_audit(transaction, mime::to_lower(head));
+      });
+  if (!report.fault.empty()) {
+    fmt::print("BROKEN: {}.\n", report.fault);
+    return kFoundFaults;
+  }
+  fmt::print("The chain holds: {} records, {} of them erased.\nHead: {}\n", report.records,
+             report.erased, report.head);
+  return 0;
+}
+
+int audit_search(const Path& config, const SearchOptions& options) {
+  store::Search search = options.search;
+  if (!options.since.empty()) search.since = parse_time(options.since);
+  if (!options.until.empty()) search.until = parse_time(options.until);
+  const json::object page =
+      admin::search_page(*without_policy(config).store, search, options.count);
+  const json::array& found = page.at("items").as_array();
+  if (found.empty() && !options.json) fmt::print("No message fits.\n");
+  for (const json::value& message : found) {
+    if (options.json) {
+      print_json(message);
       continue;
     }
-    object line{{"time", utc_time(record.time)},
-                {"id", record.id},
-                {"direction", record.direction},
-                {"agent", record.agent},
-                {"event", record.event},
-                {"policy_version", record.policy_version},
-                {"policy_hash", record.policy_hash}};
-    line.insert(detail.begin(), detail.end());
-    fmt::print("{}\n", boost::json::serialize(line));
+    fmt::print(
+        "{} {} {:<8} {:<9} {} to {} \"{}\" {}\n", utc_time(message.at("time").as_int64()),
+        text_in(message, "id"), text_in(message, "direction"), text_in(message, "fate"),
+        shown(message, "from"),
+        printable_line(fmt::to_string(fmt::join(
+                           json::value_to<std::vector<std::string>>(message.at("to")), ", ")),
+                       100),
+        shown(message, "subject"),
+        fmt::join(json::value_to<std::vector<std::string>>(message.at("rules")), ","));
+  }
+  if (page.at("more").as_bool()) fmt::print(stderr, "There are more; raise --last.\n");
+  return 0;
+}
+
+int audit_export(const Path& config, const ExportOptions& options) {
+  const Installation site = without_policy(config);
+  for (std::int64_t position = options.after;;) {
+    const auto records = site.store->look([&](store::Transaction& transaction) {
+      return store::audit_after(transaction, position, 1000);
+    });
+    for (const store::AuditRecord& record : records) {
+      json::object view = admin::record_view(record);
+      print_json(options.with_content ? view : without_content(view, site.gateway));
+      position = record.position;
+    }
+    if (std::fflush(stdout) != 0) throw_errno("cannot write");
+    if (!records.empty()) continue;
+    if (!options.follow) return 0;
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+  }
+}
+
+int show_timeline(const Path& config, const std::string& id, bool as_json) {
+  const Installation site = without_policy(config);
+  json::array messages = admin::timeline(*site.store, id).at("items").as_array();
+  for (json::value& message : messages) {
+    const json::object report = admin::message_view(site.gateway, text_in(message, "id"));
+    if (as_json) {
+      for (const char* key : {"original", "final", "removed"})
+        message.as_object()[key] = report.at(key);
+      print_json(message);
+      continue;
+    }
+    for (const json::value& record : message.at("records").as_array()) print_record(record);
+    const bool is_inbound = text_in(message, "direction") == "inbound";
+    print_content(is_inbound ? "What arrived" : "What the agent tried", report.at("original"));
+    print_content(is_inbound ? "What the agent got" : "What was passed on", report.at("final"));
+    fmt::print("\n");
   }
   return 0;
 }

@@ -4,6 +4,7 @@
 #include "gateway/cli/installation.hpp"
 #include "gateway/cli/terminal.hpp"
 #include "gateway/upstream/mirror.hpp"
+#include "policy/risks.hpp"
 
 namespace postern::cli {
 
@@ -23,7 +24,7 @@ std::optional<std::string> probe_mailbox(const mailbox::Settings& settings, oaut
 
 }  // namespace
 
-int check(const Path& config, bool connect) {
+int check(const Path& config, bool connect, bool strict) {
   const Config given = load_config(config);
   // A login may use up the refresh token, and the next one must be kept.
   const auto refreshes = [](const net::Peer& peer) {
@@ -41,13 +42,10 @@ int check(const Path& config, bool connect) {
   const auto policy = site.policy.current();
   fmt::print("{}: ok\n{}: ok, version {}, SHA-256 {}\nsandbox: ok\n", config.string(),
              site.config.policy_file.string(), printable(policy->version), policy->hash);
-  if (policy->senders.trust_results_from.empty() && !policy->senders.trust_microsoft_results) {
-    fmt::print(
-        "note: senders.trust_results_from is empty, so no sender is verified and none fails "
-        "DMARC\n");
-  }
-  if (!connect) return 0;
-  int status = 0;
+  const std::vector<std::string> risks = policy::risks_of(*policy);
+  for (const std::string& risk : risks) fmt::print("warning: {}\n", printable(risk));
+  int status = strict && !risks.empty() ? kFoundFaults : 0;
+  if (!connect) return status;
   const auto report = [&](const std::string& key, const std::optional<std::string>& trouble) {
     fmt::print("{}: {}\n", key, trouble ? "FAILED: " + printable_line(*trouble, 500) : "ok");
     if (trouble) status = 1;
@@ -55,8 +53,7 @@ int check(const Path& config, bool connect) {
   for (const auto& [key, next_hop] : site.next_hops) report(key, next_hop->probe());
   for (const Agent& agent : site.config.agents) {
     if (agent.mailbox.upstream)
-      report(fmt::format("agents.{}.mailbox", agent.name),
-             probe_mailbox(agent.mailbox, site.tokens));
+      report(mailbox_key(agent), probe_mailbox(agent.mailbox, site.tokens));
   }
   return status;
 }

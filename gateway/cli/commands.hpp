@@ -6,6 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "gateway/store/messages.hpp"
+#include "gateway/store/pauses.hpp"
+
 namespace postern::cli {
 
 using Path = std::filesystem::path;
@@ -16,9 +19,17 @@ inline constexpr int kFoundFaults = 3;
 int serve(const Path& config, bool verbose);
 
 // With no `provider`, for a gateway behind the admin's own MTA.
-int init(const Path& config, const std::string& address, const std::string& provider);
+int init(const Path& config, const std::string& address, const std::string& provider,
+         const std::string& preset);
 
-int check(const Path& config, bool connect);
+// With `strict`, a warning is a fault.
+int check(const Path& config, bool connect, bool strict);
+
+std::string_view preset_named(const std::string& name);
+int policy_preset(const std::string& name);
+int policy_schema();
+int policy_reference();
+int policy_show(const Path& config, bool json);
 
 struct InspectOptions {
   std::string file = "-";
@@ -63,9 +74,60 @@ int canary_new(const Path& config, const std::string& kind, int count);
 
 int held_list(const Path& config, bool json);
 int held_show(const Path& config, const std::string& id, bool original, bool json);
-int held_release(const Path& config, const std::string& id);
-int held_drop(const Path& config, const std::string& id);
+
+struct HeldOptions {
+  std::string id;
+  std::string reason;
+  std::string digest;
+  bool no_note = false;
+};
+
+int held_release(const Path& config, const HeldOptions& options);
+int held_drop(const Path& config, const HeldOptions& options);
+
+int pause_traffic(const Path& config, const store::PauseScope& scope, const std::string& reason);
+int resume_traffic(const Path& config, const store::PauseScope& scope, bool all);
+void print_pauses(store::Store& store);
+
+int status(const Path& config, std::int64_t hours, bool json);
+
+// With no `password_file`, it makes a password up. With no `role`, an admin keeps theirs.
+int admin_set(const Path& config, const std::string& name, const std::string& role,
+              const std::string& password_file);
+int admin_remove(const Path& config, const std::string& name);
+int admin_list(const Path& config);
+
+struct SearchOptions {
+  store::Search search;
+  std::string since;
+  std::string until;
+  std::int64_t count = 50;
+  bool json = false;
+};
+
+struct ExportOptions {
+  std::int64_t after = 0;
+  bool follow = false;
+  bool with_content = false;
+};
 
 int audit(const Path& config, const std::string& id, std::int64_t count, bool json);
+int audit_verify(const Path& config, const std::string& head);
+int audit_search(const Path& config, const SearchOptions& options);
+int audit_export(const Path& config, const ExportOptions& options);
+int show_timeline(const Path& config, const std::string& id, bool json);
+
+int forget(const Path& config, const std::string& address, bool dry_run);
+
+struct ReplayOptions {
+  std::string archive;  // else the store
+  std::string policy;
+  std::string against;
+  std::string since = "7d";
+  std::string agent;
+  bool json = false;
+};
+
+int replay_mail(const Path& config, const ReplayOptions& options);
 
 }  // namespace postern::cli

@@ -1,8 +1,5 @@
 #include <fmt/format.h>
 
-#include <atomic>
-#include <future>
-
 #include "gateway/cli/commands.hpp"
 #include "gateway/cli/installation.hpp"
 #include "gateway/cli/terminal.hpp"
@@ -11,6 +8,7 @@
 #include "gateway/system/embedded.hpp"
 #include "gateway/system/files.hpp"
 #include "gateway/system/log.hpp"
+#include "gateway/system/parallel.hpp"
 
 namespace postern::cli {
 namespace {
@@ -39,16 +37,11 @@ std::vector<Result> run_cases(const Config& config, const Agent& agent, policy::
   const LivePolicy policy(std::move(given));
   sandbox::Sandbox sandbox;
   std::vector<Result> results(cases.size());
-  std::atomic<std::size_t> next = 0;
   Progress progress(cases.size());
-  std::vector<std::future<void>> workers(std::thread::hardware_concurrency());
-  for (std::future<void>& worker : workers) {
-    worker = std::async(std::launch::async, [&] {
-      for (std::size_t at = 0; (at = next++) < cases.size(); progress.step())
-        results[at] = eval::play(cases[at], config, agent, policy, sandbox);
-    });
-  }
-  for (std::future<void>& worker : workers) worker.get();
+  in_parallel(cases.size(), [&](std::size_t at) {
+    results[at] = eval::play(cases[at], config, agent, policy, sandbox);
+    progress.step();
+  });
   return results;
 }
 
@@ -69,7 +62,7 @@ int evaluate(const Path& config_file, const EvalOptions& options) {
   silence_log();
   Config config = config_or_sample(config_file);
   for (Agent& agent : config.agents) agent.next_hop.emplace();  // the player stands in for it
-  const Agent& agent = chosen_agent(config, options.agent);
+  const Agent& agent = config.chosen_agent(options.agent);
   const auto results =
       run_cases(config, agent,
                 options.policy.empty() ? policy_of(config) : load_policy(options.policy), options);

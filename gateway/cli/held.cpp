@@ -1,83 +1,76 @@
-#include "gateway/store/held.hpp"
-
 #include <fmt/format.h>
-#include <pwd.h>
+#include <unistd.h>
 
-#include <boost/json.hpp>
-
+#include "gateway/admin/views.hpp"
 #include "gateway/cli/commands.hpp"
 #include "gateway/cli/installation.hpp"
 #include "gateway/cli/report.hpp"
 #include "gateway/cli/terminal.hpp"
-#include "gateway/flows/flows.hpp"
 #include "gateway/flows/review.hpp"
 
 namespace postern::cli {
-namespace {
 
-std::string admin_name() {
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 4096> buffer{};
-  ::getpwuid_r(::getuid(), &entry, buffer.data(), buffer.size(), &found);
-  return found == nullptr ? fmt::format("uid {}", ::getuid()) : found->pw_name;
-}
-
-}  // namespace
-
-int held_list(const Path& config, bool json) {
-  const Installation site(load_config(config), Storage::existing);
-  const std::vector<store::Held> all = site.store->ask(store::list_held);
-  if (all.empty() && !json) fmt::print("No mail is held.\n");
-  for (const store::Held& held : all) {
-    if (json) {
-      const boost::json::object line{{"id", held.id},
-                                     {"time", utc_time(held.time)},
-                                     {"direction", held.direction},
-                                     {"agent", held.agent},
-                                     {"from", held.author},
-                                     {"subject", held.subject},
-                                     {"reason", printable(held.reason)}};
-      fmt::print("{}\n", boost::json::serialize(line));
-    } else {
-      fmt::print("{}  {}  {:<8}  {}  \"{}\"\n    {}\n", held.id, utc_time(held.time),
-                 held.direction, printable_line(held.author, 60), printable_line(held.subject, 60),
-                 printable_line(held.reason, 200));
+int held_list(const Path& config, bool as_json) {
+  const Installation site = without_policy(config);
+  json::array all = admin::held_page(site.gateway, "", 0, store::kNever).at("items").as_array();
+  if (all.empty() && !as_json) fmt::print("No mail is held.\n");
+  for (json::value& held : all) {
+    held.at("time") = utc_time(held.at("time").as_int64());
+    if (as_json) {
+      fmt::print("{}\n", json::serialize(held));
+      continue;
     }
+    const auto shown = [&](const char* key, std::size_t size) {
+      return printable_line(text_in(held, key), size);
+    };
+    fmt::print("{}  {}  {:<8}  {:<9}  {}  \"{}\"\n    {}\n", text_in(held, "id"),
+               text_in(held, "time"), text_in(held, "direction"), text_in(held, "state"),
+               shown("from", 60), shown("subject", 60), shown("reason", 200));
   }
   return 0;
 }
 
-int held_show(const Path& config, const std::string& id, bool original, bool json) {
+int held_show(const Path& config, const std::string& id, bool original, bool as_json) {
   const Installation site(load_config(config), Storage::existing);
-  const store::Mail mail = held_mail(site.gateway, id);
   if (original) {
-    fmt::print("{}", ::isatty(STDOUT_FILENO) != 0 ? printable(mail.content) : mail.content);
+    const std::string content = held_mail(site.gateway, id).content;
+    fmt::print("{}", ::isatty(STDOUT_FILENO) != 0 ? printable(content) : content);
     return 0;
   }
-  if (!json) {
-    const auto held = site.store->ask(
-        [&](store::Transaction& transaction) { return store::find_held(transaction, id); });
-    fmt::print("Held since {}: {}\nEnvelope: <{}> to {}\n\nUnder the policy in force:\n",
-               utc_time(held.value().time), printable(held->reason),
-               printable(mail.envelope.sender),
-               printable(fmt::to_string(fmt::join(mail.envelope.recipients, ", "))));
+  const auto [held, mail, outcome, digest] = pending(site.gateway, id);
+  if (as_json) {
+    json::object report = json_report(mail, outcome);
+    report["digest"] = digest;
+    fmt::print("{}\n", json::serialize(report));
+    return 0;
   }
-  print_report(mail, run_flow(site.gateway, mail, Mode::preview), json);
+  fmt::print("Held since {}: {}\nEnvelope: <{}> to {}\nDigest: {}\n\nUnder the policy in force:\n",
+             utc_time(held.time), printable(held.reason), printable(mail.envelope.sender),
+             printable(fmt::to_string(fmt::join(mail.envelope.recipients, ", "))), digest);
+  print_report(mail, outcome);
   return 0;
 }
 
-int held_release(const Path& config, const std::string& id) {
+int held_release(const Path& config, const HeldOptions& options) {
   const Installation site(load_config(config), Storage::existing);
-  release(site.gateway, id, admin_name());
+  const std::string& id = options.id;
+  const std::string digest =
+      options.digest.empty() ? pending(site.gateway, id).digest : mime::to_lower(options.digest);
+  if (const auto held =
+          approve(site.gateway, {id, system_user(), options.reason}, digest, Claimant::command)) {
+    throw std::runtime_error(fmt::format(
+        "{} is still held{}: {}", id,
+        held->state == store::HeldState::retrying ? ", and the gateway will try again" : "",
+        held->reason));
+  }
   fmt::print("{} is delivered.\n", id);
   return 0;
 }
 
-int held_drop(const Path& config, const std::string& id) {
+int held_drop(const Path& config, const HeldOptions& options) {
   const Installation site(load_config(config), Storage::existing);
-  drop(site.gateway, id, admin_name());
-  fmt::print("{} is dropped.\n", id);
+  deny(site.gateway, {options.id, system_user(), options.reason}, !options.no_note);
+  fmt::print("{} is dropped.\n", options.id);
   return 0;
 }
 

@@ -75,9 +75,10 @@ std::string for_address(std::string_view text, const std::string& address) {
 
 }  // namespace
 
-int init(const Path& config, const std::string& given_address, const std::string& provider_name) {
+int init(const Path& config, const std::string& given_address, const std::string& provider_name,
+         const std::string& preset) {
   const Provider& provider = *std::ranges::find(kProviders, provider_name, &Provider::name);
-  std::string policy(embedded_files().at("conf/policy.yaml"));
+  std::string policy(preset_named(preset));
   policy.replace(policy.find(kOwnBorder), kOwnBorder.size(), provider.trust);
   const auto address = mime::parse_address(given_address);
   if (!address || address->find_first_of("\"%!") != std::string::npos ||
@@ -113,6 +114,8 @@ int init(const Path& config, const std::string& given_address, const std::string
              fmt::arg("credentials", provider.credentials), fmt::arg("config", config.string()),
              fmt::arg("policy", files[1].path.string()), fmt::arg("address", *address),
              fmt::arg("password", files[2].path.string()), fmt::arg("ca", files[3].path.string()));
+  fmt::print(
+      "For the review console, set admin.listen and run: postern admin set NAME --role approver\n");
   return 0;
 }
 

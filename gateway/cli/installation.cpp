@@ -1,6 +1,8 @@
 #include "gateway/cli/installation.hpp"
 
 #include <fmt/format.h>
+#include <pwd.h>
+#include <unistd.h>
 
 #include "gateway/store/secrets.hpp"
 
@@ -20,12 +22,6 @@ std::unique_ptr<store::Store> open_store(const Config& config, Storage storage) 
     fs::permissions(config.state_dir, fs::perms::owner_all);
   if (error) throw std::system_error(error, "cannot create state_dir " + config.state_dir.string());
   return store::open_sqlite(config.store_file());
-}
-
-std::string next_hop_key(policy::Direction direction, const Agent& agent) {
-  if (direction == policy::Direction::inbound && agent.has_own_next_hop)
-    return fmt::format("agents.{}.next_hop", agent.name);
-  return fmt::format("{}.next_hop", name_of(direction));
 }
 
 }  // namespace
@@ -64,10 +60,17 @@ Installation::Installation(Config given, policy::Policy first_policy, Storage st
   }
 }
 
-const Agent& chosen_agent(const Config& config, const std::string& name) {
-  const Agent* agent = name.empty() ? &config.agents.front() : config.agent_named(name);
-  if (agent == nullptr) throw std::runtime_error(fmt::format("no agent is named {}", name));
-  return *agent;
+Installation without_policy(const fs::path& config, Storage storage) {
+  return {load_config(config), {}, storage};
+}
+
+std::string system_user() {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> buffer{};
+  ::getpwuid_r(::getuid(), &entry, buffer.data(), buffer.size(), &found);
+  return found == nullptr ? fmt::format("uid {}", ::getuid())
+                          : fmt::format("{} (system)", found->pw_name);
 }
 
 }  // namespace postern::cli

@@ -35,7 +35,11 @@ class Installation {
   Gateway gateway;
 };
 
-// The first one if `name` is empty.
-const Agent& chosen_agent(const Config& config, const std::string& name);
+// For commands that must work while the policy file has a mistake.
+Installation without_policy(const std::filesystem::path& config,
+                            Storage storage = Storage::existing);
+
+// Who runs this command, for the audit record.
+std::string system_user();
 
 }  // namespace postern::cli

@@ -9,21 +9,32 @@ namespace {
 
 constexpr const char* kAgentHelp = "The agent, if there are several";
 
+auto one_of(const std::vector<std::string>& words) {
+  return CLI::IsMember(words, CLI::ignore_case);
+}
+
+auto presets() {
+  return one_of({"default", "strict", "observe"});
+}
+
 void define_setting_up(Parser& parser) {
   auto& address = parser.keep<std::string>("support@shop.example");
   auto& provider = parser.keep<std::string>();
+  auto& preset = parser.keep<std::string>("default");
   CLI::App& starting =
       parser.command("init", "Write a configuration, a policy, a password and certificates",
-                     [&] { return init(parser.config, address, provider); });
+                     [&] { return init(parser.config, address, provider, preset); });
+  starting.add_option("--preset", preset, "The policy to start from")->transform(presets());
   starting.add_option("--address", address, "The agent's mail address")->capture_default_str();
   starting.add_option("--provider", provider, "Where its mailbox is, if it reads one over IMAP")
-      ->transform(CLI::IsMember({"gmail", "microsoft", "generic"}, CLI::ignore_case));
+      ->transform(one_of({"gmail", "microsoft", "generic"}));
 
   auto& connect = parser.keep<bool>();
-  parser
-      .command("check", "Check the configuration and the policy",
-               [&] { return check(parser.config, connect); })
-      .add_flag("--connect", connect, "Also try each next hop and mailbox");
+  auto& strict = parser.keep<bool>();
+  CLI::App& checking = parser.command("check", "Check the configuration and the policy",
+                                      [&] { return check(parser.config, connect, strict); });
+  checking.add_flag("--connect", connect, "Also try each next hop and mailbox");
+  checking.add_flag("--strict", strict, "Exit with 3 if there is a warning");
 
   auto& verbose = parser.keep<bool>();
   parser
@@ -49,7 +60,7 @@ void define_setting_up(Parser& parser) {
                                     "Make realistic values to plant",
                                     [&] { return canary_new(parser.config, kind, count); });
   making.add_option("--kind", kind, "One kind only")
-      ->transform(CLI::IsMember({"name", "street", "account", "key", "email"}, CLI::ignore_case));
+      ->transform(one_of({"name", "street", "account", "key", "email"}));
   making.add_option("--count", count, "How many of each")->check(CLI::Range(1, 1000));
 }
 
@@ -110,22 +121,156 @@ void define_review(Parser& parser) {
                       [&] { return held_show(parser.config, id, original, json); });
   showing->add_flag("--json", json, "Write JSON")
       ->excludes(showing->add_flag("--original", original, "Write the message as it arrived"));
-  for (CLI::App* one : {showing,
-                        &parser.command(held, "release", "Deliver it",
-                                        [&] { return held_release(parser.config, id); }),
-                        &parser.command(held, "drop", "Never deliver it",
-                                        [&] { return held_drop(parser.config, id); })}) {
-    one->add_option("id", id, "From `postern held list`")->required();
+  showing->add_option("id", id, "From `postern held list`")->required();
+
+  auto& decision = parser.keep<HeldOptions>();
+  CLI::App* releasing = parser
+                            .command(held, "release", "Approve and deliver it",
+                                     [&] { return held_release(parser.config, decision); })
+                            .alias("approve");
+  releasing->add_option("--digest", decision.digest, "Only if it is still what `held show` showed");
+  CLI::App* dropping = parser
+                           .command(held, "drop", "Never deliver it",
+                                    [&] { return held_drop(parser.config, decision); })
+                           .alias("deny");
+  dropping->add_flag("--no-note", decision.no_note, "Do not send review.customer_note");
+  for (CLI::App* one : {releasing, dropping}) {
+    one->add_option("id", decision.id, "From `postern held list`")->required();
+    one->add_option("--reason", decision.reason, "For the audit record");
+  }
+}
+
+void define_running(Parser& parser) {
+  auto& json = parser.keep<bool>();
+  auto& hours = parser.keep<std::int64_t>(24);
+  CLI::App& showing = parser.command("status", "Show pauses, held mail, health, traffic and alerts",
+                                     [&] { return status(parser.config, hours, json); });
+  showing.add_option("--hours", hours, "Of traffic")->capture_default_str();
+  showing.add_flag("--json", json, "Write JSON");
+
+  auto& scope = parser.keep<store::PauseScope>();
+  auto& reason = parser.keep<std::string>();
+  auto& all = parser.keep<bool>();
+  CLI::App* pausing = &parser.command("pause", "Stop everything, or what fits all the options",
+                                      [&] { return pause_traffic(parser.config, scope, reason); });
+  pausing->add_option("--reason", reason, "For the audit record");
+  CLI::App* resuming = &parser.command("resume", "End the pause with exactly these options",
+                                       [&] { return resume_traffic(parser.config, scope, all); });
+  CLI::Option* every = resuming->add_flag("--all", all, "End every pause");
+  for (CLI::App* one : {pausing, resuming}) {
+    for (CLI::Option* option :
+         {one->add_option("--agent", scope.agent, "One agent"),
+          one->add_option("--direction", scope.direction, "inbound or outbound"),
+          one->add_option("--domain", scope.domain, "Correspondents in this domain or below it")}) {
+      if (one == resuming) option->excludes(every);
+    }
   }
 
+  auto& name = parser.keep<std::string>();
+  auto& role = parser.keep<std::string>();
+  auto& password_file = parser.keep<std::string>();
+  CLI::App& admins = parser.group("admin", "Work on the console's logins");
+  CLI::App& setting =
+      parser.command(admins, "set", "Make an admin, or give one a new password",
+                     [&] { return admin_set(parser.config, name, role, password_file); });
+  setting.add_option("name", name, "Their login")->required();
+  setting.add_option("--role", role, "A new admin is a viewer unless this says otherwise")
+      ->transform(one_of({"viewer", "approver"}));
+  setting.add_option("--password-file", password_file, "Else a password is made up and shown");
+  parser
+      .command(admins, "remove", "End a login and its sessions",
+               [&] { return admin_remove(parser.config, name); })
+      .add_option("name", name, "Their login")
+      ->required();
+  parser.command(admins, "list", "List the admins", [&] { return admin_list(parser.config); });
+
+  auto& dry_run = parser.keep<bool>();
+  CLI::App& forgetting = parser.command("forget", "Erase one person's mail, for good",
+                                        [&] { return forget(parser.config, name, dry_run); });
+  forgetting.add_option("address", name, "Their mail address")->required();
+  forgetting.add_flag("--dry-run", dry_run, "Only list what would go");
+}
+
+void define_audit(Parser& parser) {
+  auto& json = parser.keep<bool>();
+  auto& id = parser.keep<std::string>();
   auto& count = parser.keep<std::int64_t>(20);
-  CLI::App* auditing = &parser.command("audit", "Show the latest decisions",
-                                       [&] { return audit(parser.config, id, count, json); });
-  auditing->add_option("--id", id, "Only those on this message");
-  auditing->add_option("--last", count, "How many")
+  CLI::App& auditing = parser.command("audit", "Show the latest decisions",
+                                      [&] { return audit(parser.config, id, count, json); });
+  auditing.add_option("--id", id, "Only those on this message");
+  auditing.add_option("--last", count, "How many")
       ->capture_default_str()
       ->check(CLI::Range(1, 1'000'000));
-  auditing->add_flag("--json", json, "Write JSON lines, with every detail");
+  auditing.add_flag("--json", json, "Write JSON lines, with every detail");
+
+  auto& head = parser.keep<std::string>();
+  parser
+      .command(auditing, "verify", "Check the hash chain",
+               [&] { return audit_verify(parser.config, head); })
+      .add_option("--head", head, "A head from an earlier check, which must still be in it");
+
+  auto& wanted = parser.keep<SearchOptions>();
+  CLI::App& searching = parser.command(auditing, "search", "Find messages, latest first",
+                                       [&] { return audit_search(parser.config, wanted); });
+  searching.add_option("text", wanted.search.text, "Part of an address, Message-ID or subject");
+  searching.add_option("--address", wanted.search.address, "A sender, a recipient or a domain");
+  searching.add_option("--message-id", wanted.search.message_id, "A whole Message-ID");
+  searching.add_option("--rule", wanted.search.rule, "A rule that applied");
+  searching.add_option("--fate", wanted.search.fate, "What became of it")
+      ->transform(
+          one_of({"delivered", "duplicate", "held", "rejected", "deferred", "denied", "expired"}));
+  searching.add_option("--direction", wanted.search.direction, "One direction")
+      ->transform(one_of({"inbound", "outbound"}));
+  searching.add_option("--since", wanted.since, "Such as 7d, or 2031-03-04 in UTC");
+  searching.add_option("--until", wanted.until, "The same");
+  searching.add_option("--last", wanted.count, "How many")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1'000'000));
+  searching.add_flag("--json", wanted.json, "Write JSON lines");
+
+  auto& lines = parser.keep<ExportOptions>();
+  CLI::App& exporting = parser.command(auditing, "export", "Write the records as JSON lines",
+                                       [&] { return audit_export(parser.config, lines); });
+  exporting.add_option("--after", lines.after, "The position of the last record that you have");
+  exporting.add_flag("--follow", lines.follow, "Go on as records are added");
+  exporting.add_flag("--with-content", lines.with_content, "Keep addresses, subjects and text");
+
+  CLI::App& following = parser.command("timeline", "Show the conversation that a message is in",
+                                       [&] { return show_timeline(parser.config, id, json); });
+  following.add_option("id", id, "From `postern audit search`")->required();
+  following.add_flag("--json", json, "Write JSON lines");
+}
+
+void define_changing_policy(Parser& parser) {
+  auto& json = parser.keep<bool>();
+  auto& preset = parser.keep<std::string>();
+  CLI::App& policy = parser.group("policy", "Show the policy, or help to write one");
+  parser
+      .command(policy, "show", "Show its version and each rule's action",
+               [&] { return policy_show(parser.config, json); })
+      .add_flag("--json", json, "Write JSON");
+  parser
+      .command(policy, "preset", "Write a policy to start from",
+               [&] { return policy_preset(preset); })
+      .add_option("name", preset)
+      ->required()
+      ->transform(presets());
+  parser.command(policy, "schema", "Write the JSON Schema, for editors", policy_schema);
+  parser.command(policy, "reference", "Write every key and rule, in Markdown", policy_reference);
+
+  auto& options = parser.keep<ReplayOptions>();
+  CLI::App& replaying =
+      parser.command("replay", "List the verdicts that a policy would change",
+                     [&] { return replay_mail(parser.config_if_any(), options); });
+  CLI::Option* archive = replaying.add_option("archive", options.archive,
+                                              "An mbox or a Maildir, instead of the stored mail");
+  replaying.add_option("--policy", options.policy, "The candidate");
+  replaying.add_option("--against", options.against, "The policy to compare it with");
+  replaying.add_option("--since", options.since, "Such as 12h, or 2031-03-04 in UTC")
+      ->capture_default_str()
+      ->excludes(archive);
+  replaying.add_option("--agent", options.agent, kAgentHelp)->needs(archive);
+  replaying.add_flag("--json", options.json, "Write JSON lines");
 }
 
 int run(int argc, char** argv) {
@@ -136,7 +281,10 @@ int run(int argc, char** argv) {
   Parser parser(app);
   define_setting_up(parser);
   define_trying_out(parser);
+  define_changing_policy(parser);
+  define_running(parser);
   define_review(parser);
+  define_audit(parser);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

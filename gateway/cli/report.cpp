@@ -35,8 +35,13 @@ void print_message(std::string_view rebuilt) {
 
 }  // namespace
 
-void print_report(const store::Mail& mail, const Outcome& outcome, bool json) {
-  if (json) return fmt::print("{}\n", to_json(mail, outcome, true));
+json::object json_report(const store::Mail& mail, const Outcome& outcome) {
+  json::object report = to_json(mail, outcome);
+  report["message"] = outcome.rebuilt ? json::value(*outcome.rebuilt) : json::value();
+  return report;
+}
+
+void print_report(const store::Mail& mail, const Outcome& outcome) {
   const bool passes = outcome.fate == Fate::delivered;
   fmt::print("Decision: {}\n", passes ? "passed" : name_of(outcome.fate));
   for (const auto& [rule, action, reason, evidence, would] : outcome.verdict.findings()) {
@@ -49,7 +54,9 @@ void print_report(const store::Mail& mail, const Outcome& outcome, bool json) {
     fmt::print("  {}: {}\n", printable(removal.reason),
                printable_line(removal.text, kLongestExcerpt));
   }
-  if (!outcome.rebuilt || outcome.fate == Fate::rejected) return;
+  if (outcome.as_it_came)
+    fmt::print("\nThe mode is observe, so it would be passed on as it came.\n");
+  if (!outcome.rebuilt || outcome.as_it_came || outcome.fate == Fate::rejected) return;
   fmt::print("\n--- What the {} would get{} ---\n",
              mail.direction == policy::Direction::inbound ? "agent" : "recipient",
              passes ? "" : " on release");

@@ -17,7 +17,7 @@ int scope(const Path& config, const ScopeOptions& options) {
   const Installation site(load_config(config), {}, Storage::existing);
   if (options.agent.empty() && site.config.agents.size() > 1)
     throw std::runtime_error("there are several agents; name one with --agent");
-  const mailbox::Login login{&chosen_agent(site.config, options.agent), mime::to_lower(*address),
+  const mailbox::Login login{&site.config.chosen_agent(options.agent), mime::to_lower(*address),
                              now() + options.seconds};
   const auto [user, password] = mailbox::credentials_for(login, site.gateway.key);
   if (options.json) {

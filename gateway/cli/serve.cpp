@@ -3,9 +3,13 @@
 
 #include <csignal>
 
+#include "gateway/admin/site.hpp"
+#include "gateway/chores/chores.hpp"
 #include "gateway/cli/commands.hpp"
 #include "gateway/cli/installation.hpp"
+#include "gateway/flows/alerts.hpp"
 #include "gateway/flows/flows.hpp"
+#include "gateway/flows/review.hpp"
 #include "gateway/flows/services.hpp"
 #include "gateway/mailbox/filing.hpp"
 #include "gateway/system/files.hpp"
@@ -44,7 +48,10 @@ void reload(Installation& site) {
     log_error(fmt::format("the old certificate stays: {}", error.what()));
   }
   try {
-    site.policy.replace(load_policy(site.config.policy_file));
+    // No policy comes into force without its record.
+    const LivePolicy next(load_policy(site.config.policy_file));
+    note_policy(site.gateway.under(next));
+    site.policy.replace(*next.current());
     log_info("reloaded " + describe(*site.policy.current()));
   } catch (const std::exception& error) {
     log_error(fmt::format("the old policy stays: {}", error.what()));
@@ -62,7 +69,9 @@ int serve(const Path& config, bool verbose) {
   if (!lock) throw std::runtime_error("another gateway is using " + site.config.state_dir.string());
   site.sandbox.check();
   if (site.config.certificate) site.network.use_certificate(*site.config.certificate);
+  note_policy(site.gateway);
   hold_unfinished_replies(site.gateway);
+  recover_releases(site.gateway);
   site.store->transact([&](store::Transaction& transaction) {
     for (const Agent& agent : site.config.agents)
       mailbox::prepare_folders(transaction, agent.name, now());
@@ -76,6 +85,10 @@ int serve(const Path& config, bool verbose) {
   site.network.serve_smtp(site.config.outbound.server, outbound);
   site.network.serve_smtp(site.config.inbound.server, inbound);
   site.network.serve_imap(site.gateway);
+  site.network.serve_http("admin", site.config.admin, [&](const http::Request& request) {
+    return admin::serve(site.gateway, request);
+  });
+  const chores::Chores chores(site.gateway);
   std::list<upstream::Mirror> mirrors;
   for (const Agent& agent : site.config.agents) {
     if (agent.mailbox.upstream) mirrors.emplace_back(site.gateway, agent, site.tokens);

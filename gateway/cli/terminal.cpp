@@ -1,6 +1,6 @@
 #include "gateway/cli/terminal.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "mime/text/clean.hpp"
@@ -19,7 +19,7 @@ std::string printable_line(std::string_view text, std::size_t max_size) {
   return line.size() <= max_size ? line : std::string(mime::utf8_prefix(line, max_size)) + "...";
 }
 
-Progress::~Progress() {
+void Progress::clear() {
   if (::isatty(STDERR_FILENO) != 0) std::fputs("\r\x1B[K", stderr);
 }
 
@@ -29,10 +29,6 @@ void Progress::step() {
   if (::isatty(STDERR_FILENO) != 0 && done % (total_ / 200 + 1) == 0)
     fmt::print(stderr, "\r[{:<{}}] {} of {}",
                std::string(std::min(kWidth, kWidth * done / total_), '#'), kWidth, done, total_);
-}
-
-std::string utc_time(std::int64_t time) {
-  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(time));
 }
 
 }  // namespace postern::cli

@@ -17,14 +17,13 @@ std::string printable_line(std::string_view text, std::size_t max_size);
 class Progress {
  public:
   explicit Progress(std::size_t total) : total_(total) {}
-  ~Progress();
+  ~Progress() { clear(); }
+  static void clear();
   void step();
 
  private:
   std::size_t total_;
   std::atomic<std::size_t> done_ = 0;
 };
-
-std::string utc_time(std::int64_t time);
 
 }  // namespace postern::cli

@@ -6,6 +6,7 @@
 
 #include "gateway/config/imap_settings.hpp"
 #include "gateway/config/smtp_settings.hpp"
+#include "gateway/system/errors.hpp"
 #include "gateway/system/files.hpp"
 #include "mime/message/address.hpp"
 #include "mime/text/host.hpp"
@@ -66,6 +67,12 @@ const Agent* Config::agent_named(std::string_view name) const {
   return found == agents.end() ? nullptr : &*found;
 }
 
+const Agent& Config::chosen_agent(const std::string& name) const {
+  const Agent* agent = name.empty() ? &agents.front() : agent_named(name);
+  if (agent == nullptr) throw BadInput(fmt::format("no agent is named {}", name));
+  return *agent;
+}
+
 const Agent* Config::agent_with_login(std::string_view user) const {
   if (const Agent* named = agent_named(user)) return named;
   const auto found = std::ranges::find_if(agents, [&](const Agent& agent) {
@@ -84,10 +91,20 @@ const Agent* Config::agent_at(std::string_view address) const {
   return by_detail;
 }
 
+std::string next_hop_key(policy::Direction direction, const Agent& agent) {
+  if (direction == policy::Direction::inbound && agent.has_own_next_hop)
+    return fmt::format("agents.{}.next_hop", agent.name);
+  return fmt::format("{}.next_hop", name_of(direction));
+}
+
+std::string mailbox_key(const Agent& agent) {
+  return fmt::format("agents.{}.mailbox", agent.name);
+}
+
 Config load_config(const std::filesystem::path& file) {
   const Setting root = Setting::parse(read_file(file, kMaxSettingsFileSize), file.string());
   root.allow_keys({"version", "hostname", "state_dir", "policy", "tls", "inbound", "outbound",
-                   "imap", "agents"});
+                   "imap", "agents", "admin", "review", "retention", "alerts"});
   if (root["version"].text() != "1") root["version"].fail("this release reads version 1");
 
   const Site site{.folder = file.parent_path(),
@@ -99,11 +116,19 @@ Config load_config(const std::filesystem::path& file) {
                 .certificate = read_certificate(root["tls"], site),
                 .inbound = read_leg(policy::Direction::inbound, root["inbound"], site),
                 .outbound = read_leg(policy::Direction::outbound, root["outbound"], site),
-                .imap = read_imap(root["imap"], site)};
+                .imap = read_imap(root["imap"], site),
+                .admin = read_http(root["admin"], site),
+                .review = read_review(root["review"]),
+                .retention = read_retention(root["retention"]),
+                .alerts = read_alerts(root["alerts"], site)};
   for (const auto& [name, agent] : root["agents"].entries()) {
     config.agents.push_back(read_agent(name, agent, site, config));
   }
   if (config.agents.empty()) root["agents"].fail("name at least one agent");
+  for (const Setting& item : root["alerts"]["mail_to"].items()) {
+    if (config.agent_at(mime::parse_address(item.text()).value()) != nullptr)
+      item.fail("an agent must not read the alerts about itself");
+  }
   return config;
 }
 

@@ -8,9 +8,11 @@
 #include <string_view>
 #include <vector>
 
+#include "gateway/config/operations.hpp"
 #include "gateway/imap/settings.hpp"
 #include "gateway/mailbox/settings.hpp"
 #include "gateway/smtp/settings.hpp"
+#include "policy/rule.hpp"
 
 namespace postern {
 
@@ -36,14 +38,24 @@ struct Config {
   Leg inbound;
   Leg outbound;
   imap::Settings imap;
+  net::HttpSettings admin;
+  ReviewSettings review;
+  Retention retention;
+  AlertSettings alerts;
   std::vector<Agent> agents;
 
   const Agent* agent_named(std::string_view name) const;
+  // The first one if `name` is empty. Throws BadInput.
+  const Agent& chosen_agent(const std::string& name) const;
   // By its name, an address of its own, or the user name of its upstream mailbox.
   const Agent* agent_with_login(std::string_view user) const;
   const Agent* agent_at(std::string_view address) const;
   std::filesystem::path store_file() const { return state_dir / "postern.db"; }
 };
+
+// Their keys in the file.
+std::string next_hop_key(policy::Direction direction, const Agent& agent);
+std::string mailbox_key(const Agent& agent);
 
 inline constexpr std::size_t kMaxSettingsFileSize = 8 << 20;
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "gateway/system/errors.hpp"
 #include "gateway/system/files.hpp"
 #include "mime/text/strings.hpp"
 
@@ -16,19 +17,27 @@ std::filesystem::path existing_file(const policy::Setting& path, const Site& sit
   return file;
 }
 
-std::string read_secret(const policy::Setting& path, const Site& site) {
+std::string read_secret(const std::filesystem::path& file) {
   constexpr std::size_t kMaxSecretSize = 16 << 10;
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  const std::string content = read_file(existing_file(path, site), kMaxSecretSize);
+  const std::string content = read_file(file, kMaxSecretSize);
   std::string_view secret = content;
   if (secret.starts_with(kByteOrderMark)) secret.remove_prefix(kByteOrderMark.size());
   secret = secret.substr(0, secret.find_last_not_of("\r\n") + 1);
-  if (secret.empty()) path.fail("the file is empty");
+  if (secret.empty()) throw BadInput("the file is empty");
   if (secret.find_first_of({"\r\n\0", 3}) != std::string_view::npos) {
-    path.fail("the file must hold the password alone, on one line, in UTF-8");
+    throw BadInput("the file must hold the password alone, on one line, in UTF-8");
   }
-  if (mime::trim(secret) != secret) path.fail("the password starts or ends with a space");
+  if (mime::trim(secret) != secret) throw BadInput("the password starts or ends with a space");
   return std::string(secret);
+}
+
+std::string read_secret(const policy::Setting& path, const Site& site) {
+  try {
+    return read_secret(existing_file(path, site));
+  } catch (const BadInput& error) {
+    path.fail(error.what());
+  }
 }
 
 }  // namespace postern

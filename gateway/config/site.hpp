@@ -16,7 +16,8 @@ struct Site {
 
 std::filesystem::path existing_file(const policy::Setting& path, const Site& site);
 
-// The one line of the file that `path` names, without its line end.
+// The one line of the file, without its line end.
+std::string read_secret(const std::filesystem::path& file);
 std::string read_secret(const policy::Setting& path, const Site& site);
 
 }  // namespace postern

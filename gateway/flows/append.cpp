@@ -1,5 +1,6 @@
 #include "gateway/flows/flows.hpp"
 #include "gateway/flows/judge_reply.hpp"
+#include "gateway/flows/pauses.hpp"
 #include "gateway/flows/records.hpp"
 #include "gateway/mailbox/filing.hpp"
 #include "gateway/store/prints.hpp"
@@ -22,10 +23,12 @@ Outcome run_append(const Gateway& gateway, store::Mail mail, policy::Purpose pur
     owner = mime::to_lower(mail.envelope.recipients.front());
   letter.owner = store::owner_number(gateway.key, owner);
 
-  const Recorder recorder(mail, *policy);
+  const Recorder recorder(gateway, mail, *policy);
   gateway.store.transact([&](store::Transaction& transaction) {
+    // As for approved mail, a pause defers it.
+    obey_pauses(transaction, mail, Mode::released, outcome);
     recorder.judged(transaction, outcome);
-    if (!passes) return;
+    if (outcome.fate != Fate::delivered) return;
     mailbox::file_letter(transaction, letter, *outcome.rebuilt);
     recorder.filed(transaction, letter);
   });

@@ -3,16 +3,11 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <ctime>
 
 #include "gateway/store/lists.hpp"
 #include "policy/digest.hpp"
 
 namespace postern {
-
-std::int64_t now() {
-  return std::time(nullptr);
-}
 
 store::Mail Gateway::new_mail(policy::Direction direction, const Agent& agent,
                               smtp::Envelope envelope, std::string content) const {

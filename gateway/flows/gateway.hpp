@@ -8,6 +8,7 @@
 #include "gateway/sandbox/reader.hpp"
 #include "gateway/smtp/relay.hpp"
 #include "gateway/store/mail.hpp"
+#include "gateway/system/clock.hpp"
 #include "policy/facts.hpp"
 
 namespace postern {
@@ -20,6 +21,10 @@ struct Gateway {
   sandbox::Reader& reader;
   std::function<smtp::Relay&(policy::Direction, const Agent&)> relay;
   std::string key;  // store::secret_key()
+
+  Gateway under(const LivePolicy& other) const {
+    return {config, other, store, reader, relay, key};
+  }
 
   store::Mail new_mail(policy::Direction direction, const Agent& agent, smtp::Envelope envelope,
                        std::string content) const;
@@ -50,13 +55,20 @@ struct Outcome {
   int score = 0;
   std::optional<std::string> rebuilt;  // nothing if the message could not be read
 
+  bool as_it_came = false;  // under `mode: observe`, the original goes instead
+  bool paused = false;
+  std::string message_id;
+  policy::Traffic traffic;
+  std::vector<std::string> parties;  // all of its senders and recipients but the agent
+  // Who waits for an answer and may be written to, and the Message-ID of their mail.
+  std::string customer;
+  std::string customer_mail;
+
   // Why it was held, rejected or deferred: a line for each cause.
   std::string causes() const;
 };
 
 // What the verdict alone makes of a message.
 Fate fate_of(const policy::Verdict& verdict, bool readable, Mode mode);
-
-std::int64_t now();
 
 }  // namespace postern

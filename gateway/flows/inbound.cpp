@@ -2,6 +2,7 @@
 
 #include "gateway/flows/attachments.hpp"
 #include "gateway/flows/flows.hpp"
+#include "gateway/flows/pauses.hpp"
 #include "gateway/flows/rate_limit.hpp"
 #include "gateway/flows/records.hpp"
 #include "gateway/mailbox/filing.hpp"
@@ -27,27 +28,55 @@ class Arrival {
         mode_(mode),
         place_(std::move(place)),
         policy_(gateway.policy.current()),
-        recorder_(mail, *policy_),
+        recorder_(gateway, mail, *policy_),
         outcome_{.verdict = policy_->new_verdict(),
-                 .author = mime::parse_address(mail.envelope.sender).value_or("")} {}
+                 .author = mime::parse_address(mail.envelope.sender).value_or(""),
+                 .as_it_came = policy_->observes && is_relayed()} {
+    add_party(outcome_.author);
+  }
 
   Outcome run() {
     try {
       judge(read_with_attachments(gateway_.reader, mail_.content, *policy_));
     } catch (const mime::Unreadable& error) {
       outcome_.verdict.report(policy::Rule::unreadable_message, error.what());
-      outcome_.fate = fate_of(outcome_.verdict, false, mode_);
-      gateway_.store.transact([&](store::Transaction& transaction) { record(transaction); });
+      outcome_.fate = fate_of(outcome_.verdict, outcome_.as_it_came, mode_);
+      transact([&](store::Transaction& transaction) { record(transaction); });
     }
     if (mode_ == Mode::preview) return outcome_;
-    if (outcome_.fate == Fate::delivered)
-      is_mirrored() || !gateway_.agent_of(mail_).next_hop ? file() : relay();
+    if (outcome_.fate == Fate::delivered) is_relayed() ? relay() : file();
     recorder_.log(outcome_);
     return outcome_;
   }
 
  private:
   bool is_mirrored() const { return mail_.client == store::kFromMailbox; }
+
+  bool is_relayed() const { return !is_mirrored() && gateway_.agent_of(mail_).next_hop; }
+
+  void transact(const std::function<void(store::Transaction&)>& work) const {
+    mode_ == Mode::preview ? gateway_.store.read(work) : gateway_.store.transact(work);
+  }
+
+  void add_party(const std::string& address) {
+    if (!address.empty() && !policy::lists(outcome_.parties, address))
+      outcome_.parties.push_back(address);
+  }
+
+  void describe(const mime::InboundMessage& message, const policy::InboundJudgement& judgement) {
+    const policy::Sender& sender = judgement.sender;
+    outcome_.author = sender.address;
+    outcome_.subject = message.headers.subject;
+    outcome_.message_id = message.headers.message_id;
+    outcome_.remarks = message.remarks;
+    outcome_.score = judgement.score;
+    add_party(sender.address);
+    add_party(sender.correspondent);
+    // A note to a forged sender would be backscatter.
+    if (!sender.authentication.verified() || !sender.why_unanswerable.empty()) return;
+    outcome_.customer = sender.correspondent;
+    outcome_.customer_mail = message.headers.message_id;
+  }
 
   void judge(const policy::Reading& reading) {
     const mime::Headers& headers = reading.message.headers;
@@ -60,16 +89,13 @@ class Arrival {
     }
     policy::InboundJudgement judgement = policy::judge_inbound(reading, facts, *policy_);
     correspondent_ = judgement.sender.correspondent;
-    outcome_.author = judgement.sender.address;
-    outcome_.subject = headers.subject;
-    outcome_.remarks = reading.message.remarks;
-    outcome_.score = judgement.score;
+    describe(reading.message, judgement);
 
     // One transaction, so that two senders cannot both take an ID. The right to reply is durable
     // before the agent has the message.
     policy::Placement placement;
     const policy::Traces traces = policy::traces_of(reading, *policy_);
-    gateway_.store.transact([&](store::Transaction& transaction) {
+    transact([&](store::Transaction& transaction) {
       const auto known = store::entries_with_ids(transaction, mail_.agent,
                                                  policy::ids_to_look_up(headers), correspondent_);
       placement =
@@ -77,12 +103,11 @@ class Arrival {
       policy::ThreadEntry& entry = placement.entries.back();
       if (entry.thread.empty()) entry.thread = thread_by_subject(transaction, entry);
       // Forged mail must not use up what the real sender may send.
-      rate_.emplace(
-          gateway_, mail_, *policy_,
-          policy::Traffic{mail_.agent,
+      outcome_.traffic = {mail_.agent,
                           entry.thread,
                           {correspondent_.empty() ? "nobody@invalid" : correspondent_},
-                          judgement.sender.authentication.verified() ? "verified" : "unverified"});
+                          judgement.sender.authentication.verified() ? "verified" : "unverified"};
+      rate_.emplace(gateway_, mail_, *policy_, outcome_.traffic);
       rate_->judge(transaction, mode_, judgement.verdict);
       outcome_.verdict = judgement.verdict;
       outcome_.fate = fate_of(outcome_.verdict, true, mode_);
@@ -107,6 +132,7 @@ class Arrival {
 
   void record(store::Transaction& transaction) {
     if (mode_ == Mode::preview) return;
+    obey_pauses(transaction, mail_, mode_, outcome_);
     recorder_.judged(transaction, outcome_);
     if (place_ && outcome_.fate != Fate::delivered) store::save_letter(transaction, *place_);
   }
@@ -115,12 +141,17 @@ class Arrival {
   void relay() {
     const smtp::Envelope envelope{mime::parse_address(mail_.envelope.sender).value_or(""),
                                   mail_.envelope.recipients};
-    const smtp::Delivery delivery = gateway_.relay(mail_.direction, gateway_.agent_of(mail_))
-                                        .deliver(envelope, *outcome_.rebuilt);
+    const smtp::Delivery delivery =
+        gateway_.relay(mail_.direction, gateway_.agent_of(mail_))
+            .deliver(envelope, outcome_.as_it_came ? mail_.content : *outcome_.rebuilt);
     if (delivery.status != DeliveryStatus::delivered) {
-      outcome_.fate = delivery.status == DeliveryStatus::refused ? Fate::held : Fate::deferred;
-      outcome_.trouble = fmt::format("the next hop did not take it: {} {}", delivery.reply.code,
-                                     delivery.reply.text);
+      // What an admin has released goes at most once.
+      const bool in_doubt = delivery.status == DeliveryStatus::unknown && mode_ == Mode::released;
+      outcome_.fate =
+          delivery.status == DeliveryStatus::refused || in_doubt ? Fate::held : Fate::deferred;
+      outcome_.trouble = fmt::format("the next hop {}: {} {}",
+                                     in_doubt ? "may or may not have taken it" : "did not take it",
+                                     delivery.reply.code, delivery.reply.text);
     }
     gateway_.store.transact([&](store::Transaction& transaction) {
       recorder_.relayed(transaction, outcome_, delivery);

@@ -3,6 +3,7 @@
 #include "gateway/flows/attachments.hpp"
 #include "gateway/flows/memory.hpp"
 #include "gateway/store/threads.hpp"
+#include "policy/fields.hpp"
 
 namespace postern {
 namespace {
@@ -66,6 +67,14 @@ policy::OutboundJudgement judge(const Gateway& gateway, const store::Mail& mail,
   if (purpose == policy::Purpose::copy && sent != ledger.with_own_id.end())
     judged.draft.headers.message_id = sent->world_id;
   outcome.verdict = judged.verdict;
+  outcome.message_id = judged.draft.headers.message_id;
+  outcome.traffic = {mail.agent, judged.thread, judged.outsiders};
+  outcome.parties = judged.envelope_recipients;
+  const auto& answered = ledger.answered;
+  if (answered && answered->answerable && policy::lists(outcome.parties, answered->correspondent)) {
+    outcome.customer = answered->correspondent;
+    outcome.customer_mail = answered->world_id;
+  }
   outcome.rebuilt = mime::write_message(judged.draft);
   return judged;
 }
@@ -75,7 +84,10 @@ policy::OutboundJudgement judge(const Gateway& gateway, const store::Mail& mail,
 policy::OutboundJudgement judge_reply(const Gateway& gateway, const store::Mail& mail,
                                       const policy::Policy& policy, policy::Purpose purpose,
                                       Outcome& outcome) {
-  outcome = {.verdict = policy.new_verdict(), .author = gateway.agent_of(mail).addresses.front()};
+  outcome = {.verdict = policy.new_verdict(),
+             .author = gateway.agent_of(mail).addresses.front(),
+             .traffic = {mail.agent},
+             .parties = mail.envelope.recipients};
   try {
     return judge(gateway, mail, policy, purpose, outcome);
   } catch (const mime::Unreadable& error) {

@@ -4,6 +4,7 @@
 
 #include "gateway/flows/flows.hpp"
 #include "gateway/flows/judge_reply.hpp"
+#include "gateway/flows/pauses.hpp"
 #include "gateway/flows/rate_limit.hpp"
 #include "gateway/flows/records.hpp"
 #include "gateway/store/attempts.hpp"
@@ -26,27 +27,38 @@ class Reply {
         mail_(mail),
         mode_(mode),
         policy_(gateway.policy.current()),
-        recorder_(mail, *policy_) {}
+        recorder_(gateway, mail, *policy_) {}
 
   Outcome run() {
     judged_ = judge_reply(gateway_, mail_, *policy_, policy::Purpose::send, outcome_);
     fingerprint_ = fingerprint();
-    rate_.emplace(gateway_, mail_, *policy_,
-                  policy::Traffic{mail_.agent, judged_.thread, judged_.outsiders});
-    gateway_.store.transact([&](store::Transaction& transaction) {
+    // Of a message that cannot be read, a scope cannot be checked.
+    outcome_.as_it_came = policy_->observes && (outcome_.rebuilt || mail_.scope.empty());
+    rate_.emplace(gateway_, mail_, *policy_, outcome_.traffic);
+    const auto decide = [&](store::Transaction& transaction) {
       rate_->judge(transaction, mode_, outcome_.verdict);
-      outcome_.fate = fate_of(outcome_.verdict, outcome_.rebuilt.has_value(), mode_);
-      if (mode_ != Mode::preview) record(transaction);
+      outcome_.fate = fate_of(outcome_.verdict, can_go(), mode_);
+    };
+    if (mode_ == Mode::preview) {
+      gateway_.store.read(decide);
+      return outcome_;
+    }
+    gateway_.store.transact([&](store::Transaction& transaction) {
+      decide(transaction);
+      obey_pauses(transaction, mail_, mode_, outcome_);
+      record(transaction);
     });
-    if (mode_ == Mode::preview) return outcome_;
     if (outcome_.fate == Fate::delivered) relay();
     recorder_.log(outcome_);
     return outcome_;
   }
 
  private:
+  bool can_go() const { return outcome_.rebuilt || outcome_.as_it_came; }
+
   // A client that tries again may write a new date, ID or boundary, so those are left out.
   std::string fingerprint() const {
+    if (!outcome_.rebuilt) return mail_.id;
     const mime::Draft& draft = judged_.draft;
     std::set<std::string> recipients;
     for (const std::string& recipient : judged_.envelope_recipients)
@@ -68,7 +80,7 @@ class Reply {
 
   // The attempt is durable before the final dot, so a crash cannot lead to a second copy.
   void record(store::Transaction& transaction) {
-    const bool may_go = outcome_.rebuilt && outcome_.fate != Fate::rejected;
+    const bool may_go = can_go() && outcome_.fate != Fate::rejected;
     const auto earlier = may_go && mode_ == Mode::live
                              ? store::find_attempt(transaction, fingerprint_, now())
                              : std::nullopt;
@@ -85,13 +97,16 @@ class Reply {
     if (outcome_.fate == Fate::delivered) rate_->usage().spend(transaction);
     if (may_go && !earlier)
       note_attempt(transaction,
-                   outcome_.fate == Fate::held ? AttemptState::held : AttemptState::sending);
+                   outcome_.fate == Fate::delivered ? AttemptState::sending : AttemptState::held);
   }
 
   void relay() {
-    const smtp::Envelope envelope{judged_.envelope_sender, judged_.envelope_recipients};
-    const smtp::Delivery delivery = gateway_.relay(mail_.direction, gateway_.agent_of(mail_))
-                                        .deliver(envelope, *outcome_.rebuilt);
+    smtp::Relay& next_hop = gateway_.relay(mail_.direction, gateway_.agent_of(mail_));
+    const smtp::Delivery delivery =
+        outcome_.as_it_came
+            ? next_hop.deliver(mail_.envelope, mail_.content)
+            : next_hop.deliver({judged_.envelope_sender, judged_.envelope_recipients},
+                               *outcome_.rebuilt);
     const std::string answer = fmt::format("{} {}", delivery.reply.code, delivery.reply.text);
     if (delivery.status == DeliveryStatus::unknown) {
       outcome_.fate = Fate::held;
@@ -145,11 +160,16 @@ void hold_unfinished_replies(const Gateway& gateway) {
   const auto policy = gateway.policy.current();
   gateway.store.transact([&](store::Transaction& transaction) {
     for (store::Attempt& attempt : store::unfinished_attempts(transaction)) {
-      const store::Mail mail = store::load_original(transaction, attempt.id).value();
+      const auto stored = store::load_original(transaction, attempt.id);
+      if (!stored) {  // it was erased
+        store::forget_attempt(transaction, attempt.fingerprint);
+        continue;
+      }
+      const store::Mail& mail = *stored;
       const Outcome outcome{
           .fate = Fate::held,
           .trouble = "the gateway ended while sending it; it may or may not have gone"};
-      const Recorder recorder(mail, *policy);
+      const Recorder recorder(gateway, mail, *policy);
       recorder.event(transaction, "delivery", {{"status", "unknown"}, {"answer", outcome.trouble}});
       recorder.hold(transaction, outcome);
       recorder.log(outcome);

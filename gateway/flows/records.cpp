@@ -2,25 +2,32 @@
 
 #include <fmt/format.h>
 
-#include <boost/json.hpp>
-#include <set>
-
+#include "gateway/flows/alerts.hpp"
+#include "gateway/flows/pauses.hpp"
 #include "gateway/store/audit.hpp"
 #include "gateway/store/folders.hpp"
+#include "gateway/store/health.hpp"
 #include "gateway/store/held.hpp"
+#include "gateway/store/messages.hpp"
+#include "gateway/system/json.hpp"
 #include "gateway/system/log.hpp"
-#include "mime/text/charset.hpp"
+#include "gateway/system/metrics.hpp"
 
 namespace postern {
 namespace {
 
-namespace json = boost::json;
-
 constexpr std::size_t kMaxRemovedText = 64 << 10;  // in one record; the original has the rest
 
-// An envelope or a next hop's answer may hold any bytes.
-json::string text_of(std::string_view bytes) {
-  return json::string(mime::to_utf8(bytes, ""));
+std::string detail_of(const std::vector<mime::Field>& details) {
+  json::object detail;
+  for (const auto& [key, value] : details) detail[key] = json_text(value);
+  return json::serialize(detail);
+}
+
+std::vector<std::string> rule_names(const policy::Verdict& verdict) {
+  std::vector<std::string> names;
+  for (const policy::Rule rule : verdict.rules()) names.emplace_back(info(rule).name);
+  return names;
 }
 
 json::array removals_of(std::vector<mime::Removal> removals) {
@@ -41,7 +48,7 @@ json::array removals_of(std::vector<mime::Removal> removals) {
 
 }  // namespace
 
-std::string to_json(const store::Mail& mail, const Outcome& outcome, bool whole) {
+json::object to_json(const store::Mail& mail, const Outcome& outcome) {
   json::array findings;
   for (const auto& [rule, action, reason, evidence, would] : outcome.verdict.findings()) {
     findings.push_back(json::object{{"rule", info(rule).name},
@@ -50,21 +57,26 @@ std::string to_json(const store::Mail& mail, const Outcome& outcome, bool whole)
                                     {"evidence", evidence}});
     if (would != action) findings.back().as_object()["would"] = name_of(would);
   }
-  json::array recipients;
-  for (const std::string& recipient : mail.envelope.recipients)
-    recipients.push_back(text_of(recipient));
-  json::object detail{
-      {"decision", outcome.fate == Fate::delivered ? "passed" : name_of(outcome.fate)},
-      {"client", mail.client},
-      {"sender", text_of(mail.envelope.sender)},
-      {"recipients", std::move(recipients)},
-      {"from", outcome.author},
-      {"subject", outcome.subject},
-      {"score", outcome.score},
-      {"findings", std::move(findings)},
-      {"removed", removals_of(outcome.remarks.removals)}};
-  if (whole) detail["message"] = outcome.rebuilt ? json::value(*outcome.rebuilt) : json::value();
-  return json::serialize(detail);
+  return {{"decision", outcome.fate == Fate::delivered ? "passed" : name_of(outcome.fate)},
+          {"client", mail.client},
+          {"sender", json_text(mail.envelope.sender)},
+          {"recipients", json_array(mail.envelope.recipients, json_text)},
+          {"from", outcome.author},
+          {"subject", outcome.subject},
+          {"score", outcome.score},
+          {"paused", outcome.paused},
+          {"findings", std::move(findings)},
+          {"removed", removals_of(outcome.remarks.removals)}};
+}
+
+void record_act(const Gateway& gateway, store::Transaction& transaction, std::string_view event,
+                const std::vector<mime::Field>& details) {
+  const auto policy = gateway.policy.current();
+  store::append_audit(transaction, {.time = now(),
+                                    .event = std::string(event),
+                                    .policy_version = policy->version,
+                                    .policy_hash = policy->hash,
+                                    .detail = detail_of(details)});
 }
 
 void Recorder::append(store::Transaction& transaction, std::string_view name,
@@ -76,30 +88,81 @@ void Recorder::append(store::Transaction& transaction, std::string_view name,
 
 void Recorder::event(store::Transaction& transaction, std::string_view name,
                      const std::vector<mime::Field>& details) const {
-  json::object detail;
-  for (const auto& [key, value] : details) detail[key] = text_of(value);
-  append(transaction, name, json::serialize(detail));
+  append(transaction, name, detail_of(details));
 }
 
 void Recorder::hold(store::Transaction& transaction, const Outcome& outcome) const {
-  store::hold(transaction, {mail_.id, now(), outcome.causes(), outcome.author, outcome.subject});
+  // A reply that a pause has stopped may be the very reason for that pause.
+  const bool goes_on = outcome.paused && mail_.direction == policy::Direction::inbound;
+  store::hold(transaction, {.id = mail_.id,
+                            .time = now(),
+                            .direction = std::string(name_of(mail_.direction)),
+                            .size = std::ssize(mail_.content),
+                            .reason = outcome.causes(),
+                            .state = goes_on ? store::HeldState::paused : store::HeldState::waiting,
+                            .note_to = outcome.customer,
+                            .note_thread = outcome.customer_mail,
+                            .due = goes_on ? store::kNever : 0});
+  store::set_fate(transaction, mail_.id, name_of(Fate::held));
+}
+
+// Mail from a mailbox cannot be deferred without stalling all that follows it.
+void Recorder::check_quota(store::Transaction& transaction) const {
+  if (mail_.client == store::kFromMailbox || store::find_held(transaction, mail_.id)) return;
+  const store::HeldTotals held = store::held_totals(transaction, name_of(mail_.direction));
+  if (gateway_.config.review.is_full(held.count, held.size))
+    throw std::runtime_error(fmt::format("the {} review queue is full", name_of(mail_.direction)));
+}
+
+void Recorder::index(store::Transaction& transaction, const Outcome& outcome) const {
+  std::vector<std::string> parties = outcome.parties;
+  parties.push_back(gateway_.agent_of(mail_).addresses.front());
+  store::note_message(transaction,
+                      {.id = mail_.id,
+                       .time = mail_.time,
+                       .direction = std::string(name_of(mail_.direction)),
+                       .agent = mail_.agent,
+                       .author = outcome.author,
+                       .recipients = mail_.envelope.recipients,
+                       .subject = outcome.subject,
+                       .message_id = outcome.message_id,
+                       .thread = outcome.traffic.thread.empty() ? mail_.id : outcome.traffic.thread,
+                       .fate = std::string(name_of(outcome.fate)),
+                       .rules = rule_names(outcome.verdict)},
+                      parties);
 }
 
 void Recorder::judged(store::Transaction& transaction, const Outcome& outcome) const {
+  if (outcome.fate == Fate::held) check_quota(transaction);
+  // What is judged again on its release has had its alerts.
+  if (!store::find_held(transaction, mail_.id)) {
+    watch_findings(gateway_, transaction, mail_, outcome);
+    if (outcome.verdict.rules().contains(policy::Rule::canary))
+      pause_on_canary(gateway_, transaction, mail_, policy_);
+  }
   store::save_original(transaction, mail_);
-  append(transaction, "judged", to_json(mail_, outcome, false));
+  index(transaction, outcome);
+  append(transaction, "judged", json::serialize(to_json(mail_, outcome)));
   if (outcome.fate == Fate::held) hold(transaction, outcome);
 }
 
 void Recorder::relayed(store::Transaction& transaction, const Outcome& outcome,
                        const smtp::Delivery& delivery) const {
+  using enum smtp::DeliveryStatus;
   constexpr std::array kStatuses{"delivered", "deferred", "refused", "unknown"};
-  store::save_rebuilt(transaction, mail_.id, *outcome.rebuilt);
+  const std::string answer = fmt::format("{} {}", delivery.reply.code, delivery.reply.text);
+  store::save_rebuilt(transaction, mail_.id, outcome.as_it_came ? mail_.content : *outcome.rebuilt);
   event(transaction, "delivery",
-        {{"status", kStatuses.at(static_cast<std::size_t>(delivery.status))},
-         {"answer", fmt::format("{} {}", delivery.reply.code, delivery.reply.text)}});
+        {{"status", kStatuses.at(static_cast<std::size_t>(delivery.status))}, {"answer", answer}});
+  const bool works = delivery.status == delivered || delivery.status == refused;
+  store::note_health(transaction, next_hop_key(mail_.direction, gateway_.agent_of(mail_)),
+                     {works ? "" : answer, now()});
   if (outcome.fate == Fate::held) hold(transaction, outcome);
-  if (outcome.fate == Fate::delivered) store::remove_held(transaction, mail_.id);
+  if (outcome.fate == Fate::delivered) {
+    store::remove_held(transaction, mail_.id);
+  } else {
+    store::set_fate(transaction, mail_.id, name_of(outcome.fate));
+  }
 }
 
 void Recorder::filed(store::Transaction& transaction, const store::Letter& letter) const {
@@ -110,16 +173,16 @@ void Recorder::filed(store::Transaction& transaction, const store::Letter& lette
 }
 
 void Recorder::log(const Outcome& outcome, std::string_view if_passed) const {
-  std::set<std::string_view> rules;
-  for (const policy::Finding& finding : outcome.verdict.findings())
-    rules.insert(info(finding.rule).name);
+  metrics::count_message(mail_.direction, name_of(outcome.fate), outcome.verdict,
+                         std::chrono::steady_clock::now() - start_);
+  const std::vector<std::string> rules = rule_names(outcome.verdict);
   std::string line =
       fmt::format("{} {} {} agent={} rules={}", name_of(mail_.direction), mail_.id,
                   outcome.fate == Fate::delivered ? if_passed : name_of(outcome.fate), mail_.agent,
                   rules.empty() ? "none" : fmt::to_string(fmt::join(rules, ",")));
   if (!outcome.trouble.empty())
     line += " (" + policy_.content->masked(mime::to_utf8(outcome.trouble, "")) + ")";
-  (rules.contains("canary") ? log_warning : log_info)(line);
+  (outcome.verdict.rules().contains(policy::Rule::canary) ? log_warning : log_info)(line);
 }
 
 }  // namespace postern

@@ -1,6 +1,8 @@
 // What the flows write down about a message.
 #pragma once
 
+#include <boost/json/fwd.hpp>
+
 #include "gateway/flows/gateway.hpp"
 #include "gateway/store/letters.hpp"
 
@@ -8,9 +10,11 @@ namespace postern {
 
 class Recorder {
  public:
-  Recorder(const store::Mail& mail, const policy::Policy& policy) : mail_(mail), policy_(policy) {}
+  Recorder(const Gateway& gateway, const store::Mail& mail, const policy::Policy& policy)
+      : gateway_(gateway), mail_(mail), policy_(policy) {}
 
-  // Stores the original with the verdict, and holds it if that is its fate.
+  // Stores the original with the verdict, and holds it if that is its fate. Throws if the review
+  // queue has no room for it.
   void judged(store::Transaction& transaction, const Outcome& outcome) const;
 
   // Stores what the next hop was given and what it said, and holds the message if that is its fate.
@@ -24,16 +28,25 @@ class Recorder {
 
   void hold(store::Transaction& transaction, const Outcome& outcome) const;
 
+  // In the log and the metrics.
   void log(const Outcome& outcome, std::string_view if_passed = "delivered") const;
 
  private:
   void append(store::Transaction& transaction, std::string_view name, std::string detail) const;
+  void index(store::Transaction& transaction, const Outcome& outcome) const;
+  void check_quota(store::Transaction& transaction) const;
 
+  const Gateway& gateway_;
   const store::Mail& mail_;
   const policy::Policy& policy_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-// The detail of a `judged` record. With `whole`, also the rebuilt message.
-std::string to_json(const store::Mail& mail, const Outcome& outcome, bool whole);
+// An audit record of something that was done to the gateway, and not to a message.
+void record_act(const Gateway& gateway, store::Transaction& transaction, std::string_view event,
+                const std::vector<mime::Field>& details);
+
+// The detail of a `judged` record.
+boost::json::object to_json(const store::Mail& mail, const Outcome& outcome);
 
 }  // namespace postern

@@ -1,16 +1,44 @@
-// An admin's decisions on held mail. Errors are std::runtime_error, and leave the message held.
+// Decisions on held mail, and their carrying out. Only an admin's own request leads to approve().
 #pragma once
 
 #include "gateway/flows/gateway.hpp"
+#include "gateway/store/held.hpp"
 
 namespace postern {
 
-store::Mail held_mail(const Gateway& gateway, const std::string& id);
+struct Pending {
+  store::Held held;
+  store::Mail mail;
+  Outcome outcome;     // under the policy in force
+  std::string digest;  // of the envelope, the original, and the text that would be delivered
+};
 
-// Judges it again under the policy in force, and delivers it unless a rule rejects it.
-void release(const Gateway& gateway, const std::string& id, const std::string& admin);
+// These throw NotFound unless it is held.
+store::Mail held_mail(const Gateway& gateway, const std::string& id);
+Pending pending(const Gateway& gateway, const std::string& id);
+
+struct Decision {
+  std::string id;
+  std::string admin;
+  std::string reason;
+};
+
+// The running gateway and a command both release mail, and only the first finds out at its start
+// what it was doing when it crashed.
+enum class Claimant { gateway, command };
+
+// Tries to deliver it at once, and returns it if it is still held. Throws Conflict if the digest is
+// no longer its own, if it cannot be delivered, or if someone else is releasing it.
+std::optional<store::Held> approve(const Gateway& gateway, const Decision& decision,
+                                   const std::string& digest, Claimant claimant);
 
 // The original stays in the store.
-void drop(const Gateway& gateway, const std::string& id, const std::string& admin);
+void deny(const Gateway& gateway, const Decision& decision, bool note_customer);
+
+// Tries approved mail again, passes on what a pause had stopped, and ends what has expired.
+void tend_held_mail(const Gateway& gateway, const std::function<bool()>& go_on);
+
+// At the start: what the gateway was releasing may have gone, so it needs a new decision.
+void recover_releases(const Gateway& gateway);
 
 }  // namespace postern

@@ -69,12 +69,6 @@ asio::awaitable<void> Server::converse(Client& client) {
   }
 }
 
-asio::awaitable<void> Server::delay_failure(const Client& client) {
-  log_warning(fmt::format("a login from {} failed", client.address));
-  const Clock::time_point until = Clock::now() + delays_.after_failure(client.address);
-  while (Clock::now() < until && !is_stopping()) co_await net::pause(5 * kRetryTime);
-}
-
 // Also returns when an idling client has something to be told.
 asio::awaitable<void> Server::receive(Client& client, Session& session,
                                       Clock::time_point deadline) {

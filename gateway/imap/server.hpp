@@ -8,7 +8,6 @@
 #include "gateway/imap/session.hpp"
 #include "gateway/imap/watcher.hpp"
 #include "gateway/net/intake.hpp"
-#include "gateway/net/login_delays.hpp"
 
 namespace postern::imap {
 
@@ -21,13 +20,11 @@ class Server final : public net::Server {
   std::string farewell() const override;
   net::asio::awaitable<void> receive(Client& client, Session& session,
                                      net::Clock::time_point deadline);
-  net::asio::awaitable<void> delay_failure(const Client& client);
 
   const Gateway& gateway_;
   mailbox::Views views_;
   Watcher watcher_;
   net::Intake intake_;
-  net::LoginDelays delays_;
   net::asio::thread_pool workers_;
 };
 

@@ -163,6 +163,7 @@ void Session::on_command(Reader& reader) {
   const Command& command = command_named(name);
   if (context_.by_uid && !command.takes_uids) throw SyntaxError("Unknown command");
   if (!context_.account) throw SyntaxError("Log in first");
+  context_.account->refuse_if_paused();
   if (command.needs_selection && !context_.selection) throw SyntaxError("Select a folder first");
   news_ = context_.by_uid ? News::expunges : command.news;
   // Many agents search again and again, and never say NOOP.

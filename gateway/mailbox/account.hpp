@@ -20,6 +20,9 @@ class Account {
   const Login& login() const { return login_; }
   store::Store& store() const { return gateway_.store; }
 
+  // Throws Refused while the agent may read no mail at all.
+  void refuse_if_paused() const;
+
   std::vector<store::Folder> folders() const;
   store::Folder folder(std::string_view name) const;
   store::Folder target(std::string_view name) const;  // to put mail in

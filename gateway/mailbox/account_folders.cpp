@@ -2,6 +2,7 @@
 
 #include "gateway/mailbox/account.hpp"
 #include "gateway/mailbox/names.hpp"
+#include "gateway/store/pauses.hpp"
 #include "gateway/store/prints.hpp"
 #include "gateway/system/log.hpp"
 
@@ -52,6 +53,13 @@ SharedView Account::view(std::int64_t folder, const SharedView& earlier) const {
 }
 
 // Every login sees the folders, so their names could carry one customer's data to another.
+void Account::refuse_if_paused() const {
+  const auto is_paused = [&](store::Transaction& transaction) {
+    return store::is_paused(transaction, {.agent = login_.agent->name, .direction = "inbound"}, {});
+  };
+  if (store().look(is_paused)) throw Refused("[UNAVAILABLE] An admin has paused this agent");
+}
+
 void Account::refuse_if_scoped() const {
   if (login_.is_scoped()) throw Refused("[NOPERM] A scoped login cannot change folders");
 }

@@ -1,7 +1,6 @@
 #include "gateway/mailbox/logins.hpp"
 
 #include <fmt/format.h>
-#include <openssl/crypto.h>
 
 #include "mime/text/codec.hpp"
 #include "policy/digest.hpp"
@@ -30,11 +29,8 @@ std::optional<Login> login_named(const Config& config, std::string_view user) {
 std::optional<Login> log_in(const Config& config, std::string_view key, const Credentials& given,
                             std::int64_t now) {
   auto login = login_named(config, given.user);
-  // Digests, so that the time taken says nothing of the password's length.
-  const std::string tried = policy::sha256(given.password);
-  const std::string right = policy::sha256(login ? credentials_for(*login, key).password : "");
-  if (CRYPTO_memcmp(tried.data(), right.data(), right.size()) != 0 || !login ||
-      login->has_expired(now))
+  const std::string right = login ? credentials_for(*login, key).password : "";
+  if (!policy::is_same_secret(given.password, right) || !login || login->has_expired(now))
     return std::nullopt;
   return login;
 }

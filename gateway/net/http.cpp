@@ -22,19 +22,34 @@ std::size_t collect(char* bytes, std::size_t /*one*/, std::size_t size, void* in
 
 }  // namespace
 
+std::string percent_encoded(std::string_view text) {
+  const CurlText escaped(
+      curl_easy_escape(nullptr, std::string(text).c_str(), static_cast<int>(text.size())),
+      curl_free);
+  return escaped.get();
+}
+
 HttpAnswer post_form(const std::string& url, const std::vector<mime::Field>& form,
                      const std::filesystem::path& ca_file) {
+  std::string body;
+  for (const auto& [name, value] : form)
+    body += fmt::format("{}{}={}", body.empty() ? "" : "&", name, percent_encoded(value));
+  return fetch({.url = url, .body = body, .ca_file = ca_file});
+}
+
+HttpAnswer fetch(const HttpCall& call) {
+  const auto& [method, url, fields, body, ca_file] = call;
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(nullptr, curl_slist_free_all);
+  for (const auto& [name, value] : fields)
+    headers.reset(curl_slist_append(headers.release(), fmt::format("{}: {}", name, value).c_str()));
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle(curl_easy_init(),
                                                                    curl_easy_cleanup);
   CURL* curl = handle.get();
-  std::string body;
-  for (const auto& [name, value] : form) {
-    const CurlText escaped(curl_easy_escape(curl, value.c_str(), 0), curl_free);
-    body += fmt::format("{}{}={}", body.empty() ? "" : "&", name, escaped.get());
-  }
   HttpAnswer answer;
   curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
-  curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body.c_str());
+  curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method.c_str());
+  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
+  if (method != "GET") curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body.c_str());
   curl_easy_setopt(curl, CURLOPT_TIMEOUT, 30L);
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
@@ -46,8 +61,12 @@ HttpAnswer post_form(const std::string& url, const std::vector<mime::Field>& for
     curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
   }
   if (const CURLcode error = curl_easy_perform(curl); error != CURLE_OK) {
-    throw std::runtime_error(
-        fmt::format("{}: {}", mime::host_of_url(url).value_or("HTTP"), curl_easy_strerror(error)));
+    const std::string cause =
+        fmt::format("{}: {}", mime::host_of_url(url).value_or("HTTP"), curl_easy_strerror(error));
+    long sent = 0;
+    curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &sent);
+    if (sent == 0) throw NotConnected(cause);
+    throw std::runtime_error(cause);
   }
   curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &answer.status);
   return answer;

@@ -13,10 +13,28 @@ struct HttpAnswer {
   std::string body;
 };
 
-// Blocks for at most 30 seconds, takes at most 1 MiB, and follows no redirect. With no `ca_file`,
-// the system's authorities are trusted. Throws std::runtime_error if there is no answer.
+struct HttpCall {
+  std::string method = "POST";
+  std::string url;
+  std::vector<mime::Field> headers;
+  std::string body;
+  std::filesystem::path ca_file;  // trusted instead of the system's authorities
+};
+
+// No byte of the request has left.
+struct NotConnected : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Blocks for at most 30 seconds, takes at most 1 MiB, and follows no redirect. Throws
+// std::runtime_error if there is no answer.
+HttpAnswer fetch(const HttpCall& call);
+
 HttpAnswer post_form(const std::string& url, const std::vector<mime::Field>& form,
                      const std::filesystem::path& ca_file);
+
+// All but letters, digits and "-._~" (RFC 3986 2.3).
+std::string percent_encoded(std::string_view text);
 
 // Whether `url` is an https URL, or an http one on loopback.
 bool is_private_url(const std::string& url);

@@ -53,6 +53,12 @@ asio::awaitable<void> Server::accept_tls(Client& client) {
   return client.stream->accept_tls(certificate_(), Clock::now() + kHandshakeTime);
 }
 
+asio::awaitable<void> Server::delay_failure(const Client& client) {
+  log_warning(fmt::format("a login from {} failed", client.address));
+  const Clock::time_point until = Clock::now() + delays_.after_failure(client.address);
+  while (Clock::now() < until && !is_stopping()) co_await pause(5 * kRetryTime);
+}
+
 bool Server::is_full() {
   const std::lock_guard lock(mutex_);
   return clients_.size() >= max_clients_;

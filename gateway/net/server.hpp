@@ -8,6 +8,7 @@
 #include <list>
 #include <set>
 
+#include "gateway/net/login_delays.hpp"
 #include "gateway/net/settings.hpp"
 #include "gateway/net/threads.hpp"
 
@@ -42,6 +43,7 @@ class Server {
   virtual std::string farewell() const = 0;
 
   asio::awaitable<void> accept_tls(Client& client);
+  asio::awaitable<void> delay_failure(const Client& client);  // of a login
 
   // When work under way must be done; never, until the gateway stops.
   Clock::time_point stop_by() const { return stop_by_; }
@@ -57,6 +59,7 @@ class Server {
   IoThreads& threads_;
   Certificate certificate_;
   std::list<tcp::acceptor> acceptors_;
+  LoginDelays delays_;
 
   std::atomic<Clock::time_point> stop_by_ = Clock::time_point::max();
   std::mutex mutex_;

@@ -29,6 +29,11 @@ struct Listener {
   TlsMode tls = TlsMode::none;  // `starttls` offers it; `none` does not
 };
 
+struct HttpSettings {
+  std::vector<Listener> listeners;
+  std::vector<std::string> networks;  // that may connect, beside loopback
+};
+
 struct CertificateFiles {
   std::filesystem::path chain;
   std::filesystem::path key;

@@ -16,6 +16,7 @@ class Reader {
   virtual mime::InboundMessage read_inbound(std::string_view raw,
                                             const mime::ReadOptions& options) = 0;
   virtual mime::OutboundMessage read_outbound(std::string_view raw) = 0;
+  virtual mime::Source read_source(std::string_view raw) = 0;
   virtual mime::Document read_document(const mime::Attachment& file,
                                        const mime::ReadOptions& options) = 0;
   virtual mime::Contents open_file(const mime::Attachment& file) = 0;

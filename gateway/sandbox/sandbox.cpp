@@ -37,6 +37,10 @@ mime::OutboundMessage Sandbox::read_outbound(std::string_view raw) {
   return validated(to_outbound(messages_.ask({to_frame({Job::outbound}), raw})));
 }
 
+mime::Source Sandbox::read_source(std::string_view raw) {
+  return to_source(messages_.ask({to_frame({Job::source}), raw}));
+}
+
 Frames Sandbox::ask_about(Job job, const mime::Attachment& file, const mime::ReadOptions& options) {
   const Request request{
       job, options, {.name = file.name, .type = file.type, .charset = file.charset}};

@@ -18,6 +18,7 @@ class Sandbox final : public Reader {
   mime::InboundMessage read_inbound(std::string_view raw,
                                     const mime::ReadOptions& options) override;
   mime::OutboundMessage read_outbound(std::string_view raw) override;
+  mime::Source read_source(std::string_view raw) override;
   mime::Document read_document(const mime::Attachment& file,
                                const mime::ReadOptions& options) override;
   mime::Contents open_file(const mime::Attachment& file) override;

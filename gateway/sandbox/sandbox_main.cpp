@@ -16,6 +16,7 @@ Frames answer(Frames frames) {
   const std::string& content = request.file.content;
   if (request.job == Job::inbound) return to_frames(mime::read_inbound(content, request.options));
   if (request.job == Job::outbound) return to_frames(mime::read_outbound(content));
+  if (request.job == Job::source) return to_frames(mime::read_source(content));
   if (request.job == Job::contents) return to_frames(mime::open_file(request.file));
   return to_frames(mime::read_document(request.file, request.options));
 }

@@ -25,6 +25,9 @@ BOOST_DESCRIBE_STRUCT(ReadOptions, (), (full_links, keep_blobs, max_text))
 BOOST_DESCRIBE_STRUCT(InboundMessage, (), (headers, is_report, sections, attachments, remarks))
 BOOST_DESCRIBE_STRUCT(Document, (), (type, text, cut, unreadable, members, remarks))
 BOOST_DESCRIBE_STRUCT(Contents, (), (type, text, data, unreadable, members, remarks))
+BOOST_DESCRIBE_STRUCT(SourcePart, (), (type, text))
+BOOST_DESCRIBE_STRUCT(SourceFile, (), (name, type, size))
+BOOST_DESCRIBE_STRUCT(Source, (), (headers, parts, files, cut))
 BOOST_DESCRIBE_STRUCT(HtmlToken, (), (kind, value, attributes))
 BOOST_DESCRIBE_STRUCT(OutboundMessage, (), (headers, text, html, attachments, remarks, as_written))
 
@@ -32,7 +35,7 @@ BOOST_DESCRIBE_STRUCT(OutboundMessage, (), (headers, text, html, attachments, re
 
 namespace postern::sandbox {
 
-BOOST_DESCRIBE_ENUM(Job, inbound, outbound, document, contents)
+BOOST_DESCRIBE_ENUM(Job, inbound, outbound, document, contents, source)
 BOOST_DESCRIBE_STRUCT(Request, (), (job, options, file))
 
 namespace {
@@ -51,14 +54,18 @@ Frames pack(const Model& model, std::vector<mime::Attachment>& files) {
 }
 
 template <typename Model>
-Model unpack(Frames frames, std::vector<mime::Attachment> Model::* files) {
+Model model_in(const Frames& frames) {
   if (frames.at(0).size() > kMaxJsonSize) throw mime::Unreadable("it holds too much text");
-  Model model;
   try {
-    model = json::value_to<Model>(json::parse(frames[0]));
+    return json::value_to<Model>(json::parse(frames[0]));
   } catch (const std::exception&) {
     throw mime::Unreadable("its reader gave a malformed answer");
   }
+}
+
+template <typename Model>
+Model unpack(Frames frames, std::vector<mime::Attachment> Model::* files) {
+  auto model = model_in<Model>(frames);
   if ((model.*files).size() != frames.size() - 1) {
     throw mime::Unreadable("its reader gave the wrong number of files");
   }
@@ -90,6 +97,14 @@ Frames to_frames(mime::Document document) {
 }
 Frames to_frames(mime::Contents contents) {
   return pack(contents, contents.members);
+}
+
+Frames to_frames(const mime::Source& source) {
+  return {json::serialize(json::value_from(source))};
+}
+
+mime::Source to_source(const Frames& frames) {
+  return model_in<mime::Source>(frames);
 }
 
 mime::Contents to_contents(Frames frames) {

@@ -6,7 +6,7 @@
 
 namespace postern::sandbox {
 
-enum class Job { inbound, outbound, document, contents };
+enum class Job { inbound, outbound, document, contents, source };
 
 struct Request {
   Job job = Job::inbound;
@@ -22,11 +22,13 @@ Frames to_frames(mime::InboundMessage message);
 Frames to_frames(mime::OutboundMessage message);
 Frames to_frames(mime::Document document);
 Frames to_frames(mime::Contents contents);
+Frames to_frames(const mime::Source& source);
 
 // These throw mime::Unreadable unless the frames have exactly that shape, in valid UTF-8.
 mime::InboundMessage to_inbound(Frames frames);
 mime::OutboundMessage to_outbound(Frames frames);
 mime::Document to_document(Frames frames);
 mime::Contents to_contents(Frames frames);
+mime::Source to_source(const Frames& frames);
 
 }  // namespace postern::sandbox

@@ -1,32 +1,137 @@
 #include "gateway/store/audit.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
-namespace postern::store {
+#include "gateway/system/random.hpp"
+#include "policy/digest.hpp"
 
-void append_audit(Transaction& transaction, const AuditRecord& record) {
+namespace postern::store {
+namespace {
+
+constexpr std::int64_t kBatch = 1000;
+
+std::vector<AuditRecord> records_where(Transaction& transaction, std::string_view rest,
+                                       std::initializer_list<Parameter> parameters) {
+  std::vector<AuditRecord> records;
+  for (const Row& row : transaction.run(
+           "SELECT time, id, direction, agent, event, policy_version, policy_hash, detail, "
+           "position, salt, detail_hash, hash FROM audit " +
+               std::string(rest),
+           parameters)) {
+    records.push_back({row.number(0), row.text(1), row.text(2), row.text(3), row.text(4),
+                       row.text(5), row.text(6), row.text(7), row.number(8), row.text(9),
+                       row.text(10), row.text(11)});
+  }
+  return records;
+}
+
+std::string hash_of(const AuditRecord& record, std::string_view previous) {
+  std::string input = fmt::format("{} {} {}", previous, record.position, record.time);
+  for (const std::string* field :
+       {&record.id, &record.direction, &record.agent, &record.event, &record.policy_version,
+        &record.policy_hash, &record.detail_hash})
+    input += fmt::format(" {}:{}", field->size(), *field);
+  return policy::sha256(input);
+}
+
+std::string pruned_detail(std::int64_t through, std::string_view hash) {
+  return fmt::format(R"({{"through":{},"last_hash":"{}"}})", through, hash);
+}
+
+// The hash of the last record that was pruned, from the latest record that says so.
+std::string hash_before(Transaction& transaction, const AuditRecord& first) {
+  constexpr std::size_t kHashSize = 64;
+  const auto pruned = records_where(
+      transaction, "WHERE id = '' AND event = 'pruned' ORDER BY position DESC LIMIT 1", {});
+  if (pruned.empty() || pruned[0].detail.size() < kHashSize + 2) return "";
+  const std::string& detail = pruned[0].detail;
+  const std::string hash = detail.substr(detail.size() - kHashSize - 2, kHashSize);
+  return detail == pruned_detail(first.position - 1, hash) ? hash : "";
+}
+
+std::string_view fault_of(Transaction& transaction, const AuditRecord& record,
+                          std::string_view previous) {
+  if (hash_of(record, previous) != record.hash)
+    return "was changed, or the record before it was removed";
+  if (!record.detail.empty())
+    return policy::sha256(record.salt + record.detail) == record.detail_hash ? "" : "was changed";
+  const auto erasures = transaction.run(
+      "SELECT 1 FROM audit WHERE id = $1 AND event = 'erased' AND position > $2 LIMIT 1",
+      {record.id, record.position});
+  return erasures.empty() ? "was emptied, and no record says so" : "";
+}
+
+}  // namespace
+
+void append_audit(Transaction& transaction, AuditRecord record) {
+  const auto last =
+      transaction.run("SELECT position, hash FROM audit ORDER BY position DESC LIMIT 1", {});
+  record.position = last.empty() ? 1 : last[0].number(0) + 1;
+  record.salt = random_hex(16);
+  record.detail_hash = policy::sha256(record.salt + record.detail);
   transaction.run(
-      "INSERT INTO audit (time, id, direction, agent, event, policy_version, policy_hash, detail) "
-      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
-      {record.time, record.id, record.direction, record.agent, record.event, record.policy_version,
-       record.policy_hash, record.detail});
+      "INSERT INTO audit VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
+      {record.position, record.time, record.id, record.direction, record.agent, record.event,
+       record.policy_version, record.policy_hash, record.salt, record.detail_hash,
+       hash_of(record, last.empty() ? "" : last[0].text(1)), record.detail});
 }
 
 std::vector<AuditRecord> latest_audit(Transaction& transaction, std::string_view id,
                                       std::int64_t count) {
-  const std::string select =
-      "SELECT time, id, direction, agent, event, policy_version, policy_hash, detail FROM audit";
-  const std::string latest = " ORDER BY position DESC LIMIT $1";
-  const auto rows = id.empty() ? transaction.run(select + latest, {count})
-                               : transaction.run(select + " WHERE id = $2" + latest, {count, id});
-  std::vector<AuditRecord> records;
-  records.reserve(rows.size());
-  for (const Row& row : rows) {
-    records.push_back({row.number(0), row.text(1), row.text(2), row.text(3), row.text(4),
-                       row.text(5), row.text(6), row.text(7)});
-  }
+  const std::string latest = "ORDER BY position DESC LIMIT $1";
+  auto records = id.empty() ? records_where(transaction, latest, {count})
+                            : records_where(transaction, "WHERE id = $2 " + latest, {count, id});
   std::ranges::reverse(records);
   return records;
+}
+
+std::vector<AuditRecord> audit_after(Transaction& transaction, std::int64_t position,
+                                     std::int64_t count) {
+  return records_where(transaction, "WHERE position > $1 ORDER BY position LIMIT $2",
+                       {position, count});
+}
+
+void erase_audit_details(Transaction& transaction, const std::string& id, std::int64_t now) {
+  transaction.run("UPDATE audit SET detail = '', salt = '' WHERE id = $1", {id});
+  append_audit(transaction, {.time = now, .id = id, .event = "erased", .detail = "{}"});
+}
+
+bool prune_audit(Transaction& transaction, std::int64_t before, std::int64_t now) {
+  const auto rows = transaction.run(
+      "SELECT position, time, hash FROM audit ORDER BY position LIMIT $1", {10 * kBatch});
+  const auto kept =
+      std::ranges::find_if(rows, [&](const Row& row) { return row.number(1) >= before; });
+  if (kept == rows.begin()) return false;
+  const Row& last = *std::prev(kept);
+  append_audit(
+      transaction,
+      {.time = now, .event = "pruned", .detail = pruned_detail(last.number(0), last.text(2))});
+  transaction.run("DELETE FROM audit WHERE position <= $1", {last.number(0)});
+  return true;
+}
+
+ChainReport verify_audit(Transaction& transaction, std::string_view known_head) {
+  ChainReport report;
+  auto records = records_where(transaction, "ORDER BY position LIMIT 1", {});
+  if (!records.empty()) report.head = hash_before(transaction, records.front());
+  bool has_known_head = known_head.empty() || known_head == report.head;
+  for (; !records.empty(); records = audit_after(transaction, records.back().position, kBatch)) {
+    for (const AuditRecord& record : records) {
+      if (const auto fault = fault_of(transaction, record, report.head); !fault.empty()) {
+        report.fault = fmt::format("record {} {}", record.position, fault);
+        return report;
+      }
+      ++report.records;
+      report.erased += record.detail.empty() ? 1 : 0;
+      report.head = record.hash;
+      has_known_head |= record.hash == known_head;
+    }
+  }
+  if (!has_known_head)
+    report.fault = "no record has that head: the chain was cut, written anew, or pruned past it";
+  return report;
 }
 
 }  // namespace postern::store

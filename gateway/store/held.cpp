@@ -1,55 +1,82 @@
 #include "gateway/store/held.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace postern::store {
 namespace {
 
-// Longer than a delivery takes. It ends by itself, since the claimant may have crashed.
-constexpr std::int64_t kClaimSeconds = 900;
+// In the order of HeldState.
+constexpr auto kStates =
+    std::to_array<std::string_view>({"waiting", "paused", "releasing", "retrying"});
 
-std::string select_held(std::string_view rest) {
-  return "SELECT held.id, held.time, reason, author, subject, direction, agent "
-         "FROM held JOIN originals ON originals.id = held.id " +
-         std::string(rest);
-}
-
-Held held_of(const Row& row) {
-  return {row.text(0), row.number(1), row.text(2), row.text(3),
-          row.text(4), row.text(5),   row.text(6)};
+std::vector<Held> held_where(Transaction& transaction, std::string_view rest,
+                             std::initializer_list<Parameter> parameters) {
+  std::vector<Held> all;
+  for (const Row& row : transaction.run(
+           "SELECT id, time, direction, size, reason, state, note_to, note_thread, approver, "
+           "digest, claimant, due, tries FROM held WHERE " +
+               std::string(rest),
+           parameters)) {
+    const auto state = std::ranges::find(kStates, row.text(5)) - kStates.begin();
+    all.push_back({row.text(0), row.number(1), row.text(2), row.number(3), row.text(4),
+                   static_cast<HeldState>(state), row.text(6), row.text(7), row.text(8),
+                   row.text(9), row.text(10), row.number(11), row.number(12)});
+  }
+  return all;
 }
 
 }  // namespace
 
-void hold(Transaction& transaction, const Held& held) {
-  transaction.run(
-      "INSERT INTO held VALUES ($1, $2, $3, $4, $5, 0) ON CONFLICT (id) DO UPDATE SET reason = $3",
-      {held.id, held.time, held.reason, held.author, held.subject});
+std::string_view name_of(HeldState state) {
+  return kStates.at(static_cast<std::size_t>(state));
 }
 
-std::vector<Held> list_held(Transaction& transaction) {
-  std::vector<Held> all;
-  std::ranges::transform(transaction.run(select_held("ORDER BY held.time, held.id"), {}),
-                         std::back_inserter(all), held_of);
-  return all;
+void hold(Transaction& transaction, const Held& held) {
+  transaction.run(
+      "INSERT INTO held (id, time, direction, size, reason, state, note_to, note_thread, approver, "
+      "digest, claimant, due, tries) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '', '', '', $9, 0) "
+      "ON CONFLICT (id) DO UPDATE SET reason = $5",
+      {held.id, held.time, held.direction, held.size, held.reason, name_of(held.state),
+       held.note_to, held.note_thread, held.due});
+}
+
+void save_held(Transaction& transaction, const Held& held) {
+  transaction.run(
+      "UPDATE held SET reason = $2, state = $3, approver = $4, digest = $5, claimant = $6, "
+      "due = $7, tries = $8 WHERE id = $1",
+      {held.id, held.reason, name_of(held.state), held.approver, held.digest, held.claimant,
+       held.due, held.tries});
+}
+
+std::vector<Held> list_held(Transaction& transaction, std::string_view direction,
+                            std::int64_t offset, std::int64_t count) {
+  return held_where(transaction, "$1 = '' OR direction = $1 ORDER BY position LIMIT $2 OFFSET $3",
+                    {direction, count, offset});
+}
+
+std::vector<Held> due_held(Transaction& transaction, HeldState state, std::int64_t now,
+                           std::int64_t held_before) {
+  return held_where(transaction,
+                    "state = $1 AND due <= $2 AND time < $3 ORDER BY position LIMIT 100",
+                    {name_of(state), now, held_before});
+}
+
+void wake_paused(Transaction& transaction) {
+  transaction.run("UPDATE held SET due = 0 WHERE due = $1", {kNever});
 }
 
 std::optional<Held> find_held(Transaction& transaction, std::string_view id) {
-  const auto rows = transaction.run(select_held("WHERE held.id = $1"), {id});
-  return rows.empty() ? std::nullopt : std::optional(held_of(rows.front()));
+  auto found = held_where(transaction, "id = $1", {id});
+  return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
 }
 
-bool claim_held(Transaction& transaction, std::string_view id, std::int64_t now) {
-  return !transaction
-              .run(
-                  "UPDATE held SET claimed_until = $3 WHERE id = $1 AND claimed_until <= $2 "
-                  "RETURNING id",
-                  {id, now, now + kClaimSeconds})
-              .empty();
-}
-
-void unclaim_held(Transaction& transaction, std::string_view id) {
-  transaction.run("UPDATE held SET claimed_until = 0 WHERE id = $1", {id});
+HeldTotals held_totals(Transaction& transaction, std::string_view direction) {
+  const auto rows = transaction.run(
+      "SELECT count(*), coalesce(sum(size), 0), coalesce(min(time), 0) FROM held "
+      "WHERE $1 = '' OR direction = $1",
+      {direction});
+  return {rows.at(0).number(0), rows[0].number(1), rows[0].number(2)};
 }
 
 void remove_held(Transaction& transaction, std::string_view id) {

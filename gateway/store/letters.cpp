@@ -129,13 +129,12 @@ std::map<Uid, std::string> envelopes_of(Transaction& transaction, std::int64_t f
 }
 
 std::string content_of(Transaction& transaction, std::int64_t folder, Uid uid) {
-  return transaction
-      .run(
-          "SELECT content FROM letters JOIN rebuilt ON rebuilt.id = letters.id "
-          "WHERE folder = $1 AND uid = $2",
-          {folder, uid})
-      .at(0)
-      .text(0);
+  const auto rows = transaction.run(
+      "SELECT content FROM letters JOIN rebuilt ON rebuilt.id = letters.id "
+      "WHERE folder = $1 AND uid = $2",
+      {folder, uid});
+  // RFC 2180 4.1.3: it was erased, and this session has not been told yet.
+  return rows.empty() ? "\r\n" : rows.front().text(0);
 }
 
 std::map<Uid, std::string> links_to(Transaction& transaction, std::int64_t source_folder) {

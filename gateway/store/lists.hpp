@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "gateway/store/store.hpp"
 #include "mime/text/strings.hpp"
 
 namespace postern::store {
@@ -18,6 +19,13 @@ inline std::string to_column(const std::vector<std::string>& items) {
 inline std::vector<std::string> from_column(std::string_view column) {
   const auto items = mime::split(column, '\n');
   return {items.begin(), items.end() - 1};
+}
+
+inline std::vector<std::string> first_column(const std::vector<Row>& rows) {
+  std::vector<std::string> texts;
+  texts.reserve(rows.size());
+  for (const Row& row : rows) texts.push_back(row.text(0));
+  return texts;
 }
 
 }  // namespace postern::store

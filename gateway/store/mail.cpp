@@ -4,11 +4,6 @@
 
 namespace postern::store {
 
-policy::Direction direction_named(std::string_view name) {
-  using enum policy::Direction;
-  return name == name_of(inbound) ? inbound : outbound;
-}
-
 void save_original(Transaction& transaction, const Mail& mail) {
   transaction.run(
       "INSERT INTO originals VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING",
@@ -25,11 +20,16 @@ std::optional<Mail> load_original(Transaction& transaction, std::string_view id)
   const Row& row = rows.front();
   return Mail{.id = std::string(id),
               .time = row.number(0),
-              .direction = direction_named(row.text(1)),
+              .direction = policy::direction_named(row.text(1)).value(),
               .agent = row.text(2),
               .client = row.text(3),
               .envelope = {row.text(4), from_column(row.text(5))},
               .content = row.text(6)};
+}
+
+std::optional<std::string> load_rebuilt(Transaction& transaction, std::string_view id) {
+  const auto rows = transaction.run("SELECT content FROM rebuilt WHERE id = $1", {id});
+  return rows.empty() ? std::nullopt : std::optional(rows.front().text(0));
 }
 
 void save_rebuilt(Transaction& transaction, std::string_view id, std::string_view content) {

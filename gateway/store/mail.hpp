@@ -23,12 +23,12 @@ struct Mail {
   std::string scope;  // of the login that sent it; not stored
 };
 
-policy::Direction direction_named(std::string_view name);
-
 // Does nothing if it is already there, as when a sender tries again.
 void save_original(Transaction& transaction, const Mail& mail);
 
 std::optional<Mail> load_original(Transaction& transaction, std::string_view id);
+
+std::optional<std::string> load_rebuilt(Transaction& transaction, std::string_view id);
 
 void save_rebuilt(Transaction& transaction, std::string_view id, std::string_view content);
 

@@ -60,13 +60,85 @@ CREATE TABLE usage (
   amount BIGINT NOT NULL,
   PRIMARY KEY (meter, ends)) WITHOUT ROWID;
 
-CREATE TABLE held (
-  id TEXT PRIMARY KEY,
+CREATE TABLE messages (
+  position INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
   time BIGINT NOT NULL,
-  reason TEXT NOT NULL,
+  direction TEXT NOT NULL,
+  fate TEXT NOT NULL,
+  stored INTEGER NOT NULL,
+  rules TEXT NOT NULL,
+  parties TEXT NOT NULL,
+  words TEXT NOT NULL,
+  message_id TEXT NOT NULL,
+  thread TEXT NOT NULL,
+  agent TEXT NOT NULL,
   author TEXT NOT NULL,
-  subject TEXT NOT NULL,
-  claimed_until BIGINT NOT NULL);
+  recipients TEXT NOT NULL,
+  subject TEXT NOT NULL);
+CREATE INDEX messages_by_thread ON messages (thread, position);
+CREATE INDEX messages_by_time ON messages (stored, time);
+
+CREATE TABLE tallies (
+  kind TEXT NOT NULL,
+  time BIGINT NOT NULL,
+  name TEXT NOT NULL,
+  amount BIGINT NOT NULL,
+  PRIMARY KEY (kind, time, name)) WITHOUT ROWID;
+
+CREATE TABLE held (
+  position INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  time BIGINT NOT NULL,
+  direction TEXT NOT NULL,
+  size BIGINT NOT NULL,
+  state TEXT NOT NULL,
+  due BIGINT NOT NULL,
+  tries BIGINT NOT NULL,
+  claimant TEXT NOT NULL,
+  approver TEXT NOT NULL,
+  digest TEXT NOT NULL,
+  note_to TEXT NOT NULL,
+  note_thread TEXT NOT NULL,
+  reason TEXT NOT NULL);
+CREATE INDEX held_by_state ON held (state, due, time);
+
+CREATE TABLE pauses (
+  agent TEXT NOT NULL,
+  direction TEXT NOT NULL,
+  domain TEXT NOT NULL,
+  intent TEXT NOT NULL,
+  action TEXT NOT NULL,
+  reason TEXT NOT NULL,
+  admin TEXT NOT NULL,
+  time BIGINT NOT NULL,
+  PRIMARY KEY (agent, direction, domain, intent, action));
+
+CREATE TABLE outbox (
+  position INTEGER PRIMARY KEY,
+  time BIGINT NOT NULL,
+  channel TEXT NOT NULL,
+  due BIGINT NOT NULL,
+  tries BIGINT NOT NULL,
+  agent TEXT NOT NULL,
+  recipient TEXT NOT NULL,
+  about TEXT NOT NULL,
+  content TEXT NOT NULL);
+
+CREATE TABLE alerts (
+  position INTEGER PRIMARY KEY,
+  time BIGINT NOT NULL,
+  kind TEXT NOT NULL,
+  topic TEXT NOT NULL,
+  text TEXT NOT NULL,
+  amount BIGINT NOT NULL);
+CREATE INDEX alerts_by_kind ON alerts (kind, time);
+
+CREATE TABLE health (name TEXT PRIMARY KEY, trouble TEXT NOT NULL, time BIGINT NOT NULL);
+
+CREATE TABLE admins (name TEXT PRIMARY KEY, role TEXT NOT NULL, password_hash TEXT NOT NULL);
+
+CREATE TABLE sessions (token_hash TEXT PRIMARY KEY, admin TEXT NOT NULL, expires BIGINT NOT NULL);
 
 CREATE TABLE attempts (
   fingerprint TEXT PRIMARY KEY,
@@ -84,6 +156,9 @@ CREATE TABLE audit (
   event TEXT NOT NULL,
   policy_version TEXT NOT NULL,
   policy_hash TEXT NOT NULL,
+  salt TEXT NOT NULL,
+  detail_hash TEXT NOT NULL,
+  hash TEXT NOT NULL,
   detail TEXT NOT NULL);
 CREATE INDEX audit_by_id ON audit (id);
 

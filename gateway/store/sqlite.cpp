@@ -39,6 +39,7 @@ class Connection final : public Transaction {
     run("PRAGMA journal_mode = WAL", {});
     run("PRAGMA synchronous = FULL", {});
     run("PRAGMA temp_store = MEMORY", {});
+    run("PRAGMA secure_delete = ON", {});
     run("PRAGMA journal_size_limit = 67108864", {});
   }
 
@@ -141,6 +142,11 @@ class SqliteStore final : public Store {
     reader->run("COMMIT", {});
     lock.lock();
     if (readers_.size() < kMaxIdleReaders) readers_.push_back(std::move(reader));
+  }
+
+  void scrub() override {
+    if (Connection(file_).run("PRAGMA wal_checkpoint(TRUNCATE)", {}).at(0).number(0) != 0)
+      throw std::runtime_error("the store is too busy to clear its log; try again");
   }
 
   // Whoever finds the connection free commits for all who wait.

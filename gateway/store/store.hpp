@@ -51,6 +51,9 @@ class Store {
   // Runs `work`, which changes nothing, on one state of the store and beside other work.
   virtual void read(const std::function<void(Transaction&)>& work) = 0;
 
+  // Leaves no copy of what was deleted in the database's files, or throws.
+  virtual void scrub() = 0;
+
   template <typename Work>
   auto look(const Work& work) {
     std::invoke_result_t<const Work&, Transaction&> result{};

@@ -21,11 +21,26 @@ spdlog::logger& logger() {
 void write(spdlog::level::level_enum level, std::string_view text) {
   constexpr std::size_t kLongestLine = 2000;
   mime::Remarks ignored;
-  if (logger().should_log(level))
-    logger().log(level, spdlog::string_view_t(mime::clean_line(text, kLongestLine, ignored)));
+  if (!logger().should_log(level)) return;
+  const std::string masked = replace_local_parts(text, [](std::string_view) { return "***"; });
+  logger().log(level, spdlog::string_view_t(mime::clean_line(masked, kLongestLine, ignored)));
 }
 
 }  // namespace
+
+std::string replace_local_parts(std::string_view text,
+                                const std::function<std::string(std::string_view)>& replacement) {
+  std::string changed;
+  for (std::size_t at = 0; (at = text.find('@')) != std::string_view::npos;
+       text.remove_prefix(at + 1)) {
+    const std::string_view before = text.substr(0, at);
+    const std::size_t start = before.find_last_of(" \t\n<(,;:") + 1;
+    changed += before.substr(0, start);
+    if (start < at) changed += replacement(before.substr(start));
+    changed += '@';
+  }
+  return changed += text;
+}
 
 void log_debug(std::string_view text) {
   write(spdlog::level::debug, text);

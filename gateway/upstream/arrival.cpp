@@ -50,7 +50,7 @@ void pass_over(const Gateway& gateway, const Agent& agent, const store::Folder& 
       .folder = folder.id, .id = mail.id, .source_folder = folder.id, .source_uid = uid};
   gateway.store.transact([&](store::Transaction& transaction) {
     store::save_letter(transaction, letter);
-    Recorder(mail, *gateway.policy.current())
+    Recorder(gateway, mail, *gateway.policy.current())
         .event(transaction, "delivery", {{"status", "refused"}, {"answer", cause}});
   });
   log_warning(fmt::format("mailbox of {}: {}; the agent will not see it", agent.name, cause));

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <condition_variable>
-
 #include "gateway/mailbox/names.hpp"
+#include "gateway/store/health.hpp"
 #include "gateway/system/log.hpp"
+#include "gateway/system/sleep.hpp"
 #include "gateway/upstream/push.hpp"
 
 namespace postern::upstream {
@@ -20,12 +20,6 @@ constexpr auto kPushTime = 500ms;
 constexpr auto kPullTime = 400ms;
 constexpr auto kRestTime = 30s;
 constexpr std::int64_t kPushedAtOnce = 200;
-
-void sleep_for(const std::stop_token& stop, Clock::duration time) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
-}
 
 }  // namespace
 
@@ -53,6 +47,7 @@ void Mirror::keep_connected(const std::stop_token& stop) {
     try {
       Remote remote(peer, tokens_, stop);
       log_info(fmt::format("mailbox of {}: logged in at {}", agent_.name, to_string(peer.address)));
+      note_health("");
       next_listing_ = {};
       for (const auto start = Clock::now(); !stop.stop_requested();) {
         take_round(remote);
@@ -60,11 +55,22 @@ void Mirror::keep_connected(const std::stop_token& stop) {
       }
     } catch (const std::exception& error) {
       if (dynamic_cast<const LoginRefused*>(&error) != nullptr) longest = kLongestWaitToLogIn;
-      if (!stop.stop_requested())
-        log_warning(fmt::format("mailbox of {} at {}: {}", agent_.name, to_string(peer.address),
-                                error.what()));
+      if (stop.stop_requested()) return;
+      log_warning(fmt::format("mailbox of {} at {}: {}", agent_.name, to_string(peer.address),
+                              error.what()));
+      note_health(error.what());
     }
     wait = std::clamp<Clock::duration>(2 * wait, 500ms, longest);
+  }
+}
+
+void Mirror::note_health(const std::string& trouble) const {
+  try {
+    gateway_.store.transact([&](store::Transaction& transaction) {
+      store::note_health(transaction, mailbox_key(agent_), {trouble, now()});
+    });
+  } catch (const std::exception& error) {
+    log_error(error.what());
   }
 }
 

@@ -15,6 +15,7 @@ class Mirror {
 
  private:
   void keep_connected(const std::stop_token& stop);
+  void note_health(const std::string& trouble) const;
   void take_round(Remote& remote);
   void refresh_folders(Remote& remote);
   void push(Remote& remote);

@@ -11,6 +11,8 @@ InboundMessage read_inbound(std::string_view raw, const ReadOptions& options);
 
 OutboundMessage read_outbound(std::string_view raw);
 
+Source read_source(std::string_view raw);
+
 // The lines that a mail client shows above an attached message.
 std::string header_summary(const Headers& headers);
 

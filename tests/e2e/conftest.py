@@ -1,12 +1,14 @@
 import json
+import os
+import signal
 from pathlib import Path
 
 import pytest
 from dovecot import Dovecot
-from stage import AGENT, Stage, compose
+from stage import AGENT, Stage, compose, wait_until
 
 ROOT = Path(__file__).parents[2]
-PROGRAM = ROOT / "build/postern"
+PROGRAM = Path(os.environ.get("POSTERN", ROOT / "build/postern"))
 CANARY = "CNRY-3307-PLM-5512"
 POLICY = f"""\
 version: test-1
@@ -33,6 +35,16 @@ class TestStage(Stage):
         before = len(self.agent.mail)
         assert self.arrive(message)[0] == 250
         return self.agent.mail[before]
+
+    def hold(self):
+        self.arrive(compose("mal@example.org", AGENT, "Forged", "Hello"), dmarc="fail")
+        return self.held()[-1]["id"]
+
+    def reload(self, policy):
+        before = self.log.read_text().count("reloaded")
+        (self.folder / "policy.yaml").write_text(policy)
+        self.process.send_signal(signal.SIGHUP)
+        wait_until(lambda: self.log.read_text().count("reloaded") > before, "the reload")
 
     def json_lines(self, *arguments):
         result = self.command(*arguments, "--json")

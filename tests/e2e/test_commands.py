@@ -76,7 +76,8 @@ def test_inspect_judges_a_reply(stopped):
 
 def test_every_decision_is_audited_with_the_policy(stage):
     stage.send(reply_to(stage.ask(), "Card 4111 1111 1111 1111"))
-    records = stage.json_lines("audit")
+    loaded, *records = stage.json_lines("audit")
+    assert loaded["event"] == "policy"
     assert [record["event"] for record in records] == ["judged", "delivery"] * 2
     digest = hashlib.sha256(POLICY.encode()).hexdigest()
     assert {(one["policy_version"], one["policy_hash"]) for one in records} == {("test-1", digest)}

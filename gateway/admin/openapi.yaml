@@ -1,0 +1,387 @@
+openapi: 3.0.3
+info:
+  title: Postern admin API
+  version: "1"
+  description: >
+    Log in with HTTP Basic, or with a session cookie. With a cookie, every request but GET also
+    needs the session's token in X-CSRF-Token. A body is JSON of at most 4 MB. Times are seconds
+    since 1970. Every string may come from a stranger's mail: show it as text.
+security: [{basic: []}, {session: []}]
+paths:
+  /api/session:
+    post:
+      summary: Log in, and get the cookie
+      security: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name, password]
+              properties: {name: {type: string}, password: {type: string}}
+      responses: &session
+        "200": {description: Who is logged in, content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}}
+        default: &error {$ref: "#/components/responses/Error"}
+    get:
+      summary: Who is logged in
+      responses: *session
+    delete:
+      summary: Log out
+      responses: &done
+        "200": {description: Done}
+        default: *error
+  /api/overview:
+    get:
+      summary: Traffic, health and alerts
+      parameters:
+        - {name: hours, in: query, schema: {type: integer, default: 24, minimum: 1, maximum: 2160}}
+      responses:
+        "200": {description: The overview, content: {application/json: {schema: {$ref: "#/components/schemas/Overview"}}}}
+        default: *error
+  /api/held:
+    get:
+      summary: What waits for a decision, oldest first, 100 at a time
+      parameters:
+        - &direction {name: direction, in: query, schema: {$ref: "#/components/schemas/Direction"}}
+        - {name: offset, in: query, schema: {type: integer, minimum: 0}}
+      responses:
+        "200":
+          description: One page
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  total: {type: integer}
+                  items: {type: array, items: {$ref: "#/components/schemas/Held"}}
+        default: *error
+  /api/held/{id}:
+    parameters: &id [{name: id, in: path, required: true, schema: {type: string}}]
+    get:
+      summary: The original, and what would be delivered under the policy in force
+      responses:
+        "200":
+          description: What an approver decides on
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Report"
+                  - type: object
+                    properties:
+                      held: {$ref: "#/components/schemas/Held"}
+                      digest: {type: string, description: SHA-256 of the content that is shown}
+                      can_note: {type: boolean, description: A denial can send the customer a note}
+        default: *error
+  /api/held/{id}/approve:
+    parameters: *id
+    post:
+      summary: Deliver it. For approvers
+      description: 409 if the content no longer has this digest, or someone else is releasing it.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [digest]
+              properties: {digest: {type: string}, reason: {type: string, maxLength: 500}}
+      responses:
+        "200":
+          description: The approval is recorded
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  result:
+                    type: string
+                    enum: [delivered, retrying, held]
+                    description: "`held` needs a new decision"
+                  trouble: {type: string}
+        default: *error
+  /api/held/{id}/deny:
+    parameters: *id
+    post:
+      summary: Never deliver it. For approvers
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                reason: {type: string, maxLength: 500}
+                note: {type: boolean, default: true, description: Send the customer the note}
+      responses: *done
+  /api/messages:
+    get:
+      summary: Search, latest first, 50 at a time
+      parameters:
+        - {name: text, in: query, description: "Part of an address, Message-ID or subject, or an ID", schema: {type: string}}
+        - {name: address, in: query, description: "An address, or @domain", schema: {type: string}}
+        - {name: message_id, in: query, schema: {type: string}}
+        - {name: rule, in: query, schema: {type: string}}
+        - {name: fate, in: query, schema: {$ref: "#/components/schemas/Fate"}}
+        - *direction
+        - {name: since, in: query, schema: {type: integer}}
+        - {name: until, in: query, schema: {type: integer}}
+        - {name: before, in: query, description: The last position of the page before, schema: {type: integer}}
+      responses:
+        "200":
+          description: One page
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Message"}}
+                  more: {type: boolean}
+        default: *error
+  /api/messages/{id}:
+    parameters: *id
+    get:
+      summary: One message as it arrived and as it was passed on, with its latest verdict
+      responses: &report
+        "200": {description: The report, content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}}
+        default: *error
+  /api/messages/{id}/timeline:
+    parameters: *id
+    get:
+      summary: Its conversation, oldest first; at most 100 messages on each side of it
+      responses:
+        "200":
+          description: The conversation
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      allOf:
+                        - $ref: "#/components/schemas/Message"
+                        - type: object
+                          properties:
+                            records: {type: array, items: {$ref: "#/components/schemas/Record"}}
+        default: *error
+  /api/policy:
+    get:
+      summary: The policy in force
+      responses:
+        "200": {description: The policy, content: {application/json: {schema: {$ref: "#/components/schemas/Policy"}}}}
+        default: *error
+  /api/policy/try:
+    post:
+      summary: Judge a message. Nothing is stored or sent
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [message]
+              properties:
+                message: {type: string, description: With its headers}
+                direction: {type: string, enum: [inbound, outbound], default: inbound}
+                agent: {type: string}
+                answers: {type: string, description: "The mail that a reply answers; else the stored threads count"}
+      responses: *report
+  /api/pauses:
+    get:
+      summary: The pauses in force
+      responses: &pauses
+        "200":
+          description: The pauses in force
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Pause"}}
+        default: *error
+  /api/pause:
+    post:
+      summary: Stop what matches; with no field, everything. For approvers
+      requestBody: &pause {content: {application/json: {schema: {$ref: "#/components/schemas/Pause"}}}}
+      responses: *pauses
+  /api/resume:
+    post:
+      summary: End the pause that has exactly these fields. For approvers
+      requestBody: *pause
+      responses: *pauses
+  /api/openapi.yaml:
+    get: {summary: This file, responses: *done}
+  /metrics:
+    get: {summary: Prometheus metrics, responses: *done}
+  /healthz:
+    get: {summary: The process answers, security: [], responses: *done}
+  /readyz:
+    get: {summary: The store takes changes and the sandbox reads, security: [], responses: *done}
+components:
+  securitySchemes:
+    basic: {type: http, scheme: basic}
+    session: {type: apiKey, in: cookie, name: postern_session}
+  responses:
+    Error:
+      description: "400 bad input, 401 no login, 403 wrong role or token, 404, 409 conflict, 503 trouble"
+      content: {application/json: {schema: {type: object, properties: {error: {type: string}}}}}
+  schemas:
+    Direction: {type: string, enum: [inbound, outbound, action]}
+    Fate: {type: string, enum: [delivered, duplicate, held, rejected, deferred, denied, expired]}
+    Action: {type: string, enum: [allow, flag, strip, hold, reject]}
+    Strings: {type: array, items: {type: string}}
+    Counts: {type: array, items: {type: object, properties: {name: {type: string}, count: {type: integer}}}}
+    Session:
+      type: object
+      properties:
+        name: {type: string}
+        role: {type: string, enum: [viewer, approver]}
+        csrf: {type: string}
+        hostname: {type: string}
+        agents: {$ref: "#/components/schemas/Strings"}
+    Overview:
+      type: object
+      properties:
+        step: {type: integer, description: The seconds of one bucket}
+        buckets:
+          type: array
+          description: Oldest first and without gaps. Each has a count for each direction and fate that occurred
+          items:
+            type: object
+            properties: {time: {type: integer}}
+            additionalProperties: {type: object, additionalProperties: {type: integer}}
+        rules: {$ref: "#/components/schemas/Counts"}
+        domains: {$ref: "#/components/schemas/Counts"}
+        held:
+          type: object
+          properties: {count: {type: integer}, oldest: {type: integer, description: 0 if none}}
+        health:
+          type: array
+          items:
+            type: object
+            properties:
+              name: {type: string, description: Its key in the configuration}
+              state: {type: string, enum: [ok, failing, unused]}
+              trouble: {type: string}
+              time: {type: integer, description: Since when}
+        alerts:
+          type: array
+          description: The latest 20
+          items:
+            type: object
+            properties: {time: {type: integer}, kind: {type: string}, text: {type: string}, count: {type: integer}}
+        pauses: {type: array, items: {$ref: "#/components/schemas/Pause"}}
+    Pause:
+      type: object
+      description: An empty or missing field matches anything
+      properties:
+        agent: {type: string}
+        direction: {type: string}
+        domain: {type: string}
+        intent: {type: string}
+        action: {type: string}
+        reason: {type: string, maxLength: 500}
+        by: {type: string, readOnly: true}
+        time: {type: integer, readOnly: true}
+    Held:
+      type: object
+      properties:
+        id: {type: string}
+        time: {type: integer}
+        expires: {type: integer, description: 0 if it does not}
+        direction: {$ref: "#/components/schemas/Direction"}
+        agent: {type: string}
+        from: {type: string}
+        to: {$ref: "#/components/schemas/Strings"}
+        subject: {type: string}
+        reason: {type: string, description: A line for each cause, or why the release failed}
+        state:
+          type: string
+          enum: [waiting, paused, releasing, retrying]
+          description: "`paused` goes on by itself when the pause ends, and `retrying` is approved"
+        approver: {type: string}
+        tries: {type: integer}
+    Message:
+      type: object
+      properties:
+        position: {type: integer}
+        id: {type: string}
+        time: {type: integer}
+        direction: {$ref: "#/components/schemas/Direction"}
+        agent: {type: string}
+        from: {type: string}
+        to: {$ref: "#/components/schemas/Strings"}
+        subject: {type: string}
+        message_id: {type: string}
+        fate: {$ref: "#/components/schemas/Fate"}
+        rules: {$ref: "#/components/schemas/Strings"}
+    Finding:
+      type: object
+      properties:
+        rule: {type: string}
+        action: {$ref: "#/components/schemas/Action"}
+        would: {$ref: "#/components/schemas/Action"}
+        reason: {type: string}
+        evidence: {type: string, description: "What was found, with protected data masked; may be empty"}
+    Record:
+      type: object
+      properties:
+        time: {type: integer}
+        event: {type: string, enum: [judged, delivery, released, dropped, expired, notice]}
+        policy_version: {type: string}
+        decision: {type: string, description: Of `judged`}
+        findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+        status: {type: string, description: Of `delivery`}
+        answer: {type: string, description: Of `delivery` and `notice`}
+        by: {type: string, description: Of `released` and `dropped`}
+        reason: {type: string}
+    Content:
+      type: object
+      nullable: true
+      properties:
+        headers: {type: array, items: {type: object, properties: {name: {type: string}, value: {type: string}}}}
+        parts:
+          type: array
+          description: Each text part, decoded, with nothing removed. HTML is its source
+          items: {type: object, properties: {type: {type: string}, text: {type: string}}}
+        files: {type: array, items: {type: object, properties: {name: {type: string}, type: {type: string}, size: {type: integer}}}}
+        cut: {type: boolean, description: There was more than 1 MB of text}
+    Report:
+      type: object
+      properties:
+        direction: {$ref: "#/components/schemas/Direction"}
+        decision: {type: string, enum: [passed, duplicate, held, rejected, deferred]}
+        sender: {type: string, description: Of the envelope}
+        recipients: {$ref: "#/components/schemas/Strings"}
+        from: {type: string}
+        subject: {type: string}
+        score: {type: integer}
+        findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+        removed:
+          type: array
+          items:
+            type: object
+            properties:
+              kind: {type: string, enum: [hidden_text, unshown_text, invisible_characters, encoded_blob, remote_content]}
+              reason: {type: string}
+              text: {type: string}
+        original: {$ref: "#/components/schemas/Content"}
+        final: {$ref: "#/components/schemas/Content"}
+    Policy:
+      type: object
+      properties:
+        version: {type: string}
+        hash: {type: string}
+        mode: {type: string, enum: [enforce, observe]}
+        source: {type: string, description: With canaries and protected data masked}
+        warnings: {$ref: "#/components/schemas/Strings"}
+        rules:
+          type: array
+          items:
+            type: object
+            properties:
+              name: {type: string}
+              direction: {$ref: "#/components/schemas/Direction"}
+              action: {$ref: "#/components/schemas/Action"}
+              default: {$ref: "#/components/schemas/Action"}
+              observed: {type: boolean}
+              meaning: {type: string}

@@ -1,0 +1,38 @@
+#include <fmt/format.h>
+
+#include "gateway/cli/commands.hpp"
+#include "gateway/cli/installation.hpp"
+#include "gateway/cli/terminal.hpp"
+#include "gateway/flows/pauses.hpp"
+
+namespace postern::cli {
+
+void print_pauses(store::Store& store) {
+  const std::vector<store::Pause> pauses = store.look(store::all_pauses);
+  if (pauses.empty()) fmt::print("Nothing is paused.\n");
+  for (const auto& [scope, reason, by, time] : pauses) {
+    fmt::print("Paused: {}, since {} by {}{}{}\n", printable(describe(scope)), utc_time(time), by,
+               reason.empty() ? "" : ": ", printable_line(reason, 500));
+  }
+}
+
+int pause_traffic(const Path& config, const store::PauseScope& scope, const std::string& reason) {
+  const Installation site = without_policy(config);
+  pause(site.gateway, {scope, reason, system_user()});
+  print_pauses(*site.store);
+  return 0;
+}
+
+int resume_traffic(const Path& config, const store::PauseScope& scope, bool all) {
+  const Installation site = without_policy(config);
+  if (all) {
+    for (const store::Pause& pause : site.store->look(store::all_pauses))
+      resume(site.gateway, pause.scope, system_user());
+  } else {
+    resume(site.gateway, scope, system_user());
+  }
+  print_pauses(*site.store);
+  return 0;
+}
+
+}  // namespace postern::cli

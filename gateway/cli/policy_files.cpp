@@ -1,0 +1,148 @@
+// The policy in force, and the files that help to write one.
+#include <fmt/format.h>
+
+#include "gateway/admin/views.hpp"
+#include "gateway/cli/commands.hpp"
+#include "gateway/cli/installation.hpp"
+#include "gateway/cli/terminal.hpp"
+#include "gateway/store/secrets.hpp"
+#include "gateway/system/embedded.hpp"
+#include "policy/file/keys.hpp"
+
+namespace postern::cli {
+namespace {
+
+using policy::Key;
+using policy::KeyKind;
+
+json::object schema_of(const Key& key) {
+  const json::array scalar{"string", "number", "boolean"};
+  json::array choices = json_array(key.choices, json_text);
+  switch (key.kind) {
+    case KeyKind::text:
+      return {{"type", scalar}};
+    case KeyKind::number:
+      return {{"type", json::array{"number", "string"}}};
+    case KeyKind::flag:
+      return {{"type", "boolean"}};
+    case KeyKind::choice:
+      return {{"enum", choices}};
+    case KeyKind::list:
+      return {{"type", json::array{"array", "string", "number", "null"}},
+              {"items", json::object{{"type", scalar}}}};
+    case KeyKind::rule:
+      break;
+  }
+  const json::object both{
+      {"type", "object"},
+      {"additionalProperties", false},
+      {"properties",
+       json::object{{"action", json::object{{"enum", choices}}},
+                    {"mode", json::object{{"enum", json::array{"enforce", "observe"}}}}}}};
+  if (key.choices.front() == "allow") choices.emplace_back("observe");
+  return {{"anyOf", json::array{json::object{{"enum", choices}}, both}}};
+}
+
+json::object schema_at(const std::string& path) {
+  const auto keys = policy::all_keys();
+  if (const auto key = std::ranges::find(keys, path, &Key::path); key != keys.end()) {
+    json::object schema = schema_of(*key);
+    schema["description"] = key->fallback.empty()
+                                ? std::string(key->meaning)
+                                : fmt::format("{}. Default: {}", key->meaning, key->fallback);
+    return schema;
+  }
+  const std::string prefix = path.empty() ? "" : path + '.';
+  json::object schema{{"type", json::array{"object", "null"}}, {"additionalProperties", false}};
+  json::object properties;
+  for (const std::string_view name : policy::keys_below(prefix))
+    (name == "*" ? schema["additionalProperties"] : properties[name]) =
+        schema_at(prefix + std::string(name));
+  if (!properties.empty()) schema["properties"] = std::move(properties);
+  return schema;
+}
+
+// A line for each key of the policy.
+std::string indented(const json::value& value, std::size_t depth) {
+  const json::object* object = value.if_object();
+  if (object == nullptr || object->contains("description")) return json::serialize(value);
+  std::vector<std::string> lines;
+  for (const auto& [key, member] : *object)
+    lines.push_back(fmt::format("{:{}}\"{}\": {}", "", depth + 2, std::string(key),
+                                indented(member, depth + 2)));
+  return fmt::format("{{\n{}\n{}}}", fmt::join(lines, ",\n"), std::string(depth, ' '));
+}
+
+std::string code_list(const std::vector<std::string_view>& words) {
+  return fmt::format("`{}`", fmt::join(words, "`, `"));
+}
+
+}  // namespace
+
+std::string_view preset_named(const std::string& name) {
+  return embedded_files().at(name == "default" ? "conf/policy.yaml"
+                                               : fmt::format("conf/presets/{}.yaml", name));
+}
+
+int policy_preset(const std::string& name) {
+  fmt::print("{}", preset_named(name));
+  return 0;
+}
+
+int policy_schema() {
+  json::object schema{{"$schema", "http://json-schema.org/draft-07/schema#"},
+                      {"title", "A Postern policy"},
+                      {"required", json::array{"version"}}};
+  for (const auto& [key, value] : schema_at("")) schema[key] = value;
+  fmt::print("{}\n", indented(schema, 0));
+  return 0;
+}
+
+int policy_reference() {
+  fmt::print(
+      "# Policy reference\n\n`postern policy reference` writes this page. [Policy](policy.md) "
+      "explains it.\n\n## Keys\n\n| Key | Meaning | Default |\n|---|---|---|\n");
+  for (const Key& key : policy::all_keys()) {
+    if (key.kind == KeyKind::rule) continue;
+    fmt::print("| `{}` | {}{} | {} |\n", key.path, key.meaning,
+               key.choices.empty() ? "" : ": " + code_list(key.choices),
+               key.fallback.empty() ? "" : code_list({key.fallback}));
+  }
+  for (const policy::Direction direction : policy::kDirections) {
+    fmt::print("\n## Rules: {}\n\n| Rule | Applies to | Default | Possible |\n|---|---|---|---|\n",
+               name_of(direction));
+    for (const policy::RuleInfo& rule : policy::all_rules()) {
+      if (direction_of(rule.rule) != direction) continue;
+      std::vector<std::string_view> actions;
+      for (const policy::Action action : rule.permitted) actions.push_back(name_of(action));
+      fmt::print("| `{}` | {} | {} | {} |\n", rule.name, rule.meaning, name_of(rule.default_action),
+                 fmt::join(actions, ", "));
+    }
+  }
+  return 0;
+}
+
+int policy_show(const Path& config_file, bool as_json) {
+  const Config config = load_config(config_file);
+  const Installation site(
+      config, std::filesystem::exists(config.store_file()) ? Storage::existing : Storage::scratch);
+  json::object view = admin::policy_view(*site.policy.current());
+  const bool is_loaded = site.store->look([&](store::Transaction& transaction) {
+    return store::find_secret(transaction, "policy hash") == text_in(view, "hash");
+  });
+  view["loaded"] = is_loaded;
+  if (as_json) {
+    fmt::print("{}\n", json::serialize(view));
+    return 0;
+  }
+  fmt::print("Version {}, mode {}, SHA-256 {}\n{}\n", printable(text_in(view, "version")),
+             text_in(view, "mode"), text_in(view, "hash"),
+             is_loaded ? "" : "The gateway has not loaded this file yet.\n");
+  for (const json::value& rule : view.at("rules").as_array()) {
+    fmt::print("{:<9} {:<22} {}{}\n", text_in(rule, "direction"), text_in(rule, "name"),
+               text_in(rule, "action"), rule.at("observed").as_bool() ? " (observed)" : "");
+  }
+  return 0;
+}
+
+}  // namespace postern::cli

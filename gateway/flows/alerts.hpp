@@ -1,0 +1,19 @@
+// Tells the admins. An alert names IDs, agents and domains, and never what a message says.
+#pragma once
+
+#include "gateway/flows/gateway.hpp"
+
+namespace postern {
+
+// Once in alerts.repeat_after for one kind and topic.
+void raise_alert(const Gateway& gateway, store::Transaction& transaction, const std::string& kind,
+                 const std::string& topic, const std::string& text);
+
+// Raises the alerts that one message's findings call for.
+void watch_findings(const Gateway& gateway, store::Transaction& transaction,
+                    const store::Mail& mail, const Outcome& outcome);
+
+// Records the policy in force, and raises an alert if it is weaker than the one before.
+void note_policy(const Gateway& gateway);
+
+}  // namespace postern

@@ -1,0 +1,121 @@
+#include "gateway/store/messages.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "gateway/store/lists.hpp"
+#include "gateway/store/tallies.hpp"
+#include "mime/message/address.hpp"
+#include "mime/text/unicode.hpp"
+
+namespace postern::store {
+namespace {
+
+std::vector<Message> messages_where(Transaction& transaction, std::string_view rest,
+                                    std::initializer_list<Parameter> parameters) {
+  std::vector<Message> messages;
+  for (const Row& row :
+       transaction.run("SELECT position, id, time, direction, agent, author, recipients, subject, "
+                       "message_id, thread, fate, rules FROM messages WHERE " +
+                           std::string(rest),
+                       parameters)) {
+    messages.push_back({row.number(0), row.text(1), row.number(2), row.text(3), row.text(4),
+                        row.text(5), from_column(row.text(6)), row.text(7), row.text(8),
+                        row.text(9), row.text(10), from_column(row.text(11))});
+  }
+  return messages;
+}
+
+void count_fate(Transaction& transaction, const Message& message, std::int64_t amount) {
+  add_tally(transaction, message.time, message.direction, message.fate, amount);
+}
+
+// A pattern for LIKE, or nothing if there is no `text`.
+std::string containing(std::string_view before, std::string_view text, std::string_view after) {
+  if (text.empty()) return "";
+  std::string pattern = '%' + std::string(before);
+  for (const char c : mime::fold_case(text)) {
+    if (mime::contains("%_!", c)) pattern += '!';
+    pattern += c;
+  }
+  return pattern + std::string(after) + '%';
+}
+
+}  // namespace
+
+void note_message(Transaction& transaction, const Message& message,
+                  const std::vector<std::string>& parties) {
+  if (const auto known = find_message(transaction, message.id)) {
+    if (message.fate != "duplicate") set_fate(transaction, message.id, message.fate);
+    transaction.run("UPDATE messages SET rules = $2, stored = 1 WHERE id = $1",
+                    {message.id, to_column(message.rules)});
+    return;
+  }
+  transaction.run(
+      "INSERT INTO messages (id, time, direction, agent, author, recipients, subject, message_id, "
+      "thread, fate, rules, stored, parties, words) "
+      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, 1, $12, $13)",
+      {message.id, message.time, message.direction, message.agent, message.author,
+       to_column(message.recipients), message.subject, message.message_id, message.thread,
+       message.fate, to_column(message.rules), mime::fold_case('\n' + to_column(parties)),
+       mime::fold_case(message.message_id + '\n' + message.subject)});
+  count_fate(transaction, message, 1);
+  for (const std::string& rule : message.rules)
+    add_tally(transaction, message.time, kRuleTally, rule, 1);
+  if (message.direction == "inbound" && !message.author.empty())
+    add_tally(transaction, message.time, kDomainTally, mime::domain_of(message.author), 1);
+}
+
+void set_fate(Transaction& transaction, std::string_view id, std::string_view fate) {
+  auto message = find_message(transaction, id);
+  if (!message || message->fate == fate) return;
+  count_fate(transaction, *message, -1);
+  message->fate = fate;
+  count_fate(transaction, *message, 1);
+  transaction.run("UPDATE messages SET fate = $2 WHERE id = $1", {id, fate});
+}
+
+std::optional<Message> find_message(Transaction& transaction, std::string_view id) {
+  auto found = messages_where(transaction, "id = $1", {id});
+  return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
+}
+
+// No index serves this: each would slow down every message, for the sake of a rare search.
+std::vector<Message> search_messages(Transaction& transaction, const Search& search,
+                                     std::int64_t count) {
+  const auto or_any = [](std::int64_t bound) {
+    return bound == 0 ? std::numeric_limits<std::int64_t>::max() : bound;
+  };
+  return messages_where(
+      transaction,
+      "position < $1 AND time + 0 BETWEEN $2 AND $3 AND ($4 = '' OR direction = $4) "
+      "AND ($5 = '' OR fate = $5) AND ($6 = '' OR message_id = $6) "
+      "AND ($7 = '' OR parties LIKE $7 ESCAPE '!') AND ($8 = '' OR $9 || rules LIKE $8 ESCAPE '!') "
+      "AND ($10 = '' OR id = $11 OR parties LIKE $10 ESCAPE '!' OR words LIKE $10 ESCAPE '!') "
+      "ORDER BY position DESC LIMIT $12",
+      {or_any(search.before), search.since, or_any(search.until), search.direction, search.fate,
+       search.message_id,
+       containing(search.address.starts_with('@') ? "" : "\n", search.address, "\n"),
+       containing("\n", search.rule, "\n"), "\n", containing("", search.text, ""), search.text,
+       count});
+}
+
+std::vector<Message> conversation_of(Transaction& transaction, const Message& message,
+                                     std::int64_t count) {
+  auto messages =
+      messages_where(transaction, "thread = $1 AND position < $2 ORDER BY position DESC LIMIT $3",
+                     {message.thread, message.position, count});
+  std::ranges::reverse(messages);
+  std::ranges::move(
+      messages_where(transaction, "thread = $1 AND position >= $2 ORDER BY position LIMIT $3",
+                     {message.thread, message.position, count + 1}),
+      std::back_inserter(messages));
+  return messages;
+}
+
+std::vector<std::string> stored_since(Transaction& transaction, std::int64_t time) {
+  return first_column(transaction.run(
+      "SELECT id FROM messages WHERE stored = 1 AND time >= $1 ORDER BY time, position", {time}));
+}
+
+}  // namespace postern::store

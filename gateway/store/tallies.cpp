@@ -1,0 +1,43 @@
+#include "gateway/store/tallies.hpp"
+
+#include <algorithm>
+
+namespace postern::store {
+namespace {
+
+constexpr std::int64_t kHour = 3600;
+
+std::vector<Tally> tallies_in(const std::vector<Row>& rows) {
+  std::vector<Tally> tallies;
+  std::ranges::transform(rows, std::back_inserter(tallies), [](const Row& row) {
+    return Tally{row.text(0), row.number(1), row.number(2)};
+  });
+  return tallies;
+}
+
+}  // namespace
+
+void add_tally(Transaction& transaction, std::int64_t time, std::string_view kind,
+               std::string_view name, std::int64_t amount) {
+  transaction.run(
+      "INSERT INTO tallies VALUES ($1, $2, $3, $4) "
+      "ON CONFLICT (kind, time, name) DO UPDATE SET amount = tallies.amount + $4",
+      {kind, time / kHour * kHour, name, amount});
+}
+
+std::vector<Tally> hourly_tallies(Transaction& transaction, std::string_view kind,
+                                  std::int64_t since) {
+  return tallies_in(transaction.run(
+      "SELECT name, amount, time FROM tallies WHERE kind = $1 AND time >= $2 AND amount > 0",
+      {kind, since}));
+}
+
+std::vector<Tally> top_tallies(Transaction& transaction, std::string_view kind,
+                               std::int64_t since) {
+  return tallies_in(
+      transaction.run("SELECT name, sum(amount), 0 FROM tallies WHERE kind = $1 AND time >= $2 "
+                      "GROUP BY name ORDER BY 2 DESC, name LIMIT 10",
+                      {kind, since}));
+}
+
+}  // namespace postern::store

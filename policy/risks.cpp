@@ -1,0 +1,163 @@
+#include "policy/risks.hpp"
+
+#include <fmt/format.h>
+
+#include "mime/text/host.hpp"
+#include "mime/text/strings.hpp"
+#include "policy/digest.hpp"
+
+namespace postern::policy {
+namespace {
+
+// Anyone can have an address, a page or a redirect there.
+constexpr std::string_view kOpenMail =
+    "gmail.com googlemail.com outlook.com hotmail.com live.com yahoo.com icloud.com aol.com "
+    "proton.me protonmail.com gmx.de gmx.net web.de mail.com yandex.ru qq.com 163.com";
+constexpr std::string_view kOpenHosts =
+    "google.com docs.google.com drive.google.com sites.google.com script.google.com forms.gle "
+    "forms.office.com sharepoint.com dropbox.com github.com gist.github.com github.io notion.site "
+    "pastebin.com amazonaws.com s3.amazonaws.com cloudfront.net azurewebsites.net herokuapp.com "
+    "vercel.app netlify.app pages.dev workers.dev bit.ly t.co tinyurl.com";
+
+void add_rule_risks(const Policy& policy, std::vector<std::string>& risks) {
+  if (policy.observes) {
+    risks.emplace_back("mode is observe, so nothing is enforced");
+    return;
+  }
+  const Verdict verdict = policy.new_verdict();
+  for (const RuleInfo& rule : all_rules()) {
+    if (rule.default_action < Action::strip || verdict.action_for(rule.rule) >= Action::strip)
+      continue;
+    risks.push_back(fmt::format("rules.{} is {}, so what it finds is passed on", rule.name,
+                                policy.observed.contains(rule.rule)
+                                    ? "only observed"
+                                    : name_of(verdict.action_for(rule.rule))));
+  }
+  for (const RuleInfo& rule : all_rules()) {
+    if (direction_of(rule.rule) == Direction::inbound &&
+        verdict.action_for(rule.rule) == Action::reject)
+      risks.push_back(fmt::format(
+          "rules.{} is reject, so your MTA sends bounces, perhaps to forged senders", rule.name));
+  }
+}
+
+void add_allowlist_risks(const Policy& policy, std::vector<std::string>& risks) {
+  for (const std::string& entry : policy.outbound.allowed_recipients.entries()) {
+    const bool is_domain = entry.starts_with('@') || entry.starts_with('.');
+    const std::string domain = entry.substr(1);
+    if (is_domain && (mime::is_one_of(domain, kOpenMail) ||
+                      (entry.starts_with('.') && mime::registrable_domain("x" + entry) != domain &&
+                       mime::registrable_domain(domain) == domain)))
+      risks.push_back("outbound.recipients.allow: anyone can get an address in " + domain);
+  }
+  for (const std::string& entry : policy.content_settings.allowed_urls) {
+    std::string host = mime::to_lower(entry);
+    for (const std::string_view prefix : {"https://", "http://", "*.", "www."}) {
+      if (host.starts_with(prefix)) host.erase(0, prefix.size());
+    }
+    if (host.ends_with('/')) host.pop_back();
+    if (mime::is_one_of(host, kOpenHosts))
+      risks.push_back("outbound.urls.allow: anyone can publish, and collect data, at " + host);
+  }
+}
+
+void add_limits(std::string_view direction, const Limits& limits, Strictness& levels) {
+  for (const auto& [name, rates] :
+       std::map<std::string, Rates>{{"thread", limits.thread},
+                                    {"correspondent", limits.correspondent},
+                                    {"domain", limits.domain},
+                                    {"agent", limits.agent},
+                                    {"global", limits.global}}) {
+    double& level = levels[fmt::format("limits.{}.{} allows more", direction, name)];
+    for (const Rate& rate : rates)
+      level = std::max(level, static_cast<double>(rate.seconds) / static_cast<double>(rate.most));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> risks_of(const Policy& policy) {
+  std::vector<std::string> risks;
+  add_rule_risks(policy, risks);
+  add_allowlist_risks(policy, risks);
+  const auto warn_if = [&](bool applies, const char* text) {
+    if (applies) risks.emplace_back(text);
+  };
+  warn_if(policy.senders.trust_results_from.empty() && !policy.senders.trust_microsoft_results,
+          "senders.trust_results_from is empty, so no sender is verified and none fails DMARC");
+  warn_if(policy.inbound.labels == LabelStyle::none,
+          "inbound.labels is none, so the agent cannot tell a stranger's text from yours");
+  warn_if(!policy.inbound.pass_types.empty(),
+          "inbound.attachments.pass_types: those files reach the agent unread");
+  warn_if(policy.outbound.reply_all,
+          "outbound.recipients.reply_all lets a sender choose further recipients");
+  warn_if(policy.outbound_limits.thread.empty() && policy.outbound_limits.correspondent.empty(),
+          "limits.outbound has no thread or correspondent limit to end a loop of replies");
+  return risks;
+}
+
+Strictness strictness_of(const Policy& policy) {
+  Strictness levels;
+  const auto each = [&](const auto& entries, const char* words, double level) {
+    for (const auto& entry : entries) levels[fmt::format(fmt::runtime(words), entry)] = level;
+  };
+  const auto permits = [&](bool applies, const char* words) { levels[words] = applies ? -1 : 0; };
+  const Verdict verdict = policy.new_verdict();
+  for (const RuleInfo& rule : all_rules()) {
+    levels[fmt::format("rules.{} is milder", rule.name)] =
+        static_cast<double>(verdict.action_for(rule.rule));
+  }
+  const ContentSettings& content = policy.content_settings;
+  const OutboundSettings& outbound = policy.outbound;
+  permits(policy.observes, "mode is observe");
+  permits(policy.inbound.labels == LabelStyle::none, "labels are off");
+  permits(policy.inbound.full_links, "the agent gets whole links");
+  permits(policy.senders.trust_microsoft_results, "Microsoft's form of verdict is trusted");
+  permits(outbound.reply_all, "reply_all is on");
+  permits(outbound.own_phones.empty(), "phone numbers are not checked");
+  permits(policy.senders.trust_results_from.empty(), "no border is trusted");
+  each(policy.senders.honour_reply_to.entries(), "the Reply-To of {} is honoured", -1);
+  each(policy.inbound.pass_types, "{} is passed on unread", -1);
+  each(outbound.allowed_recipients.entries(), "the recipient {} is allowed", -1);
+  each(outbound.contact_addresses.entries(), "the contact {} is allowed", -1);
+  each(outbound.attachment_kinds, "{} files may be sent", -1);
+  each(outbound.keep_headers, "the header {} goes out", -1);
+  each(outbound.document_folders, "the documents in {} count as public", -1);
+  each(content.allowed_urls, "links to {} are allowed", -1);
+  each(content.pii_skipped_detectors, "the detector {} is off", -1);
+  const auto short_hash = [](const std::string& text) { return sha256(text).substr(0, 4); };
+  for (const std::string& value : content.pii_exempt)
+    levels[fmt::format("a value is exempt ({})", short_hash(value))] = -1;
+  for (const std::string& value : content.canaries)
+    levels[fmt::format("a canary is gone ({})", short_hash(value))] = 1;
+  for (const auto* patterns : {&content.pii_patterns, &content.approval_patterns}) {
+    for (const auto& [name, expression] : *patterns)
+      levels[fmt::format("the pattern {} is changed or gone ({})", name, short_hash(expression))] =
+          1;
+  }
+  levels["thread_match is looser"] = -static_cast<double>(outbound.thread_match);
+  levels["grounding.max_share is higher"] = -static_cast<double>(outbound.max_ungrounded);
+  levels["crossing.common_after is lower"] = static_cast<double>(outbound.common_after);
+  levels["pause_on_canary stops less"] = static_cast<double>(outbound.pause_on_canary);
+  levels["signals.threshold is higher"] = -policy.inbound.score_threshold;
+  add_limits("inbound", policy.inbound_limits, levels);
+  add_limits("outbound", policy.outbound_limits, levels);
+  return levels;
+}
+
+std::vector<std::string> weakenings(const Strictness& before, const Strictness& after) {
+  const auto level = [](const Strictness& levels, const std::string& words) {
+    const auto found = levels.find(words);
+    return found == levels.end() ? 0 : found->second;
+  };
+  Strictness all = before;
+  all.insert(after.begin(), after.end());
+  std::vector<std::string> weaker;
+  for (const auto& entry : all) {
+    if (level(after, entry.first) < level(before, entry.first) - 1e-9)
+      weaker.push_back(entry.first);
+  }
+  return weaker;
+}
+
+}  // namespace postern::policy

@@ -1,0 +1,107 @@
+import imaplib
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+from conftest import POLICY
+from stage import AGENT, compose, reply_to, wait_until
+
+SECRET = "My neighbour keeps seventeen zebras in the garden behind the old mill."
+
+
+def sql(stage, statement):
+    with closing(sqlite3.connect(stage.folder / "state/postern.db")) as store, store:
+        return store.execute(statement).fetchall()
+
+
+def restart(stage):
+    stage.process.terminate()
+    stage.process.wait()
+    return stage.start()
+
+
+@pytest.mark.parametrize(
+    "change, position",
+    [
+        ("UPDATE audit SET detail = replace(detail, 'passed', 'held') WHERE position = 2", 2),
+        ("UPDATE audit SET time = time - 1 WHERE position = 3", 3),
+        ("UPDATE audit SET detail = '' WHERE position = 3", 3),
+        ("DELETE FROM audit WHERE position = 3", 4),
+        ("DELETE FROM audit WHERE position = 1", 2),
+    ],
+)
+def test_an_edited_record_is_detected(stage, change, position):
+    stage.send(reply_to(stage.ask(), "Hello"))
+    assert stage.command("audit", "verify").returncode == 0
+    sql(stage, change)
+    result = stage.command("audit", "verify")
+    assert result.returncode == 3 and f"record {position} " in result.stdout
+
+
+def test_a_cut_chain_is_detected_by_its_earlier_head(stage):
+    stage.ask()
+    head = stage.command("audit", "verify").stdout.split()[-1]
+    stage.ask()
+    assert stage.command("audit", "verify", "--head", head).returncode == 0
+    sql(stage, "DELETE FROM audit WHERE position > 2")
+    assert stage.command("audit", "verify", "--head", head).returncode == 3
+
+
+def test_the_export_and_the_log_name_nobody(stage):
+    stage.world.answer = lambda: "550 no user <dana@example.com>"
+    stage.send(reply_to(stage.ask(), "Write to lee@example.org"))
+    export = stage.command("audit", "export").stdout
+    assert not any(word in export + stage.log.read_text() for word in ("dana", "lee@", "Parcel"))
+    records = [json.loads(line) for line in export.splitlines()]
+    assert records[1]["from"] == records[3]["recipients"][0]
+    rest = stage.command("audit", "export", "--after", "3", "--with-content").stdout
+    assert len(rest.splitlines()) == 2 and "dana@example.com" in rest
+
+
+def test_forget_leaves_no_trace_and_the_chain_holds(stopped):
+    stopped.keep_mail()
+    stage = stopped.start()
+    asked = compose("Dana@example.com", AGENT, "Zebras", SECRET)
+    stage.arrive(asked)
+    stage.arrive(compose("dana@example.com", AGENT, "More zebras", SECRET), dmarc="fail")
+    stage.arrive(compose("lee@example.org", AGENT, "Lamp", "Hello"))
+    forward = compose(AGENT, "a@staff.shop.example", "Fwd", SECRET)
+    forward["In-Reply-To"] = asked["Message-ID"]
+    assert stage.send(forward)[0] == 250
+    assert "erased: 3" in stage.command("forget", "dana@example.com", "--dry-run").stdout
+    assert stage.command("forget", "DANA@example.com").stdout == "Messages erased: 3\n"
+    stored = b"".join(file.read_bytes() for file in (stage.folder / "state").iterdir()).lower()
+    assert b"zebra" not in stored and b"dana" not in stored and b"lee@example.org" in stored
+    assert stage.command("audit", "verify").returncode == 0 and not stage.held()
+    with imaplib.IMAP4("127.0.0.1", stage.imap) as agent:
+        agent.login("agent", stage.password)
+        assert agent.select()[1] == [b"1"]
+    assert stage.command("forget", AGENT).returncode == 1
+
+
+def test_mail_and_fingerprints_expire_but_held_mail_stays(stopped):
+    stopped.add_config("retention: {mail: 30d}")
+    stage = stopped.start()
+    stage.ask(text=SECRET)
+    held = stage.hold()
+    for table, month in (("messages", 31 * 86400), ("threads", 31 * 86400), ("prints", 31)):
+        sql(stage, f"UPDATE {table} SET time = time - {month}")
+    restart(stage)
+    wait_until(lambda: not sql(stage, "SELECT 1 FROM prints"), "retention")
+    assert sql(stage, "SELECT id FROM originals") == [(held,)]
+    assert not sql(stage, "SELECT 1 FROM rebuilt UNION SELECT 1 FROM threads")
+    assert len(stage.json_lines("audit", "search")) == 2
+    assert "Sent" in stage.send(reply_to(stage.ask("lee@example.org"), SECRET))[1]
+
+
+def test_old_records_are_pruned_and_the_chain_holds(stopped):
+    stopped.add_config("retention: {mail: 1s, audit: 1s}")
+    stage = stopped.start()
+    stage.ask()
+    wait_until(lambda: not restart(stage).json_lines("audit", "search"), "retention")
+    assert {one["event"] for one in stage.json_lines("audit")} == {"pruned"}
+    assert stage.command("audit", "verify").returncode == 0
+    stage.reload(POLICY + "# changed")
+    sql(stage, "DELETE FROM audit WHERE position = (SELECT min(position) FROM audit)")
+    assert stage.command("audit", "verify").returncode == 3
