@@ -20,7 +20,8 @@ struct Facts {
   std::string envelope_sender;
   std::vector<std::string> envelope_recipients;
   Purpose purpose = Purpose::send;
-  std::string scope;  // the only recipient that a scoped login may have
+  std::string ticket;  // for the action gate; empty without one
+  std::string scope;   // the only recipient that a scoped login may have
 
   // For a message that has no ID, or one that it may not keep.
   std::string fresh_message_id() const { return id + "@" + hostname; }

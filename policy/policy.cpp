@@ -29,13 +29,16 @@ void read_rules(const Setting& rules, Policy& policy) {
     std::ranges::transform(rule.permitted, std::back_inserter(words),
                            [](Action action) { return name_of(action); });
     const bool can_observe = rule.permitted.front() == Action::allow;
+    // The gate holds credentials that the agent never had, so it does not just watch.
+    const bool follows_mode =
+        policy.observes && rule.rule != Rule::scope && direction_of(rule.rule) != Direction::action;
     bool is_observed = false;
     if (given.is_mapping()) {
       given.allow_keys({"action", "mode"});
       if (given["action"])
         policy.actions[rule.rule] = rule.permitted[given["action"].one_of(words)];
       is_observed = observes(given["mode"], false);
-      if (given["mode"] && !is_observed && policy.observes)
+      if (given["mode"] && !is_observed && follows_mode)
         given["mode"].fail(
             "under `mode: observe` nothing is enforced; observe the other rules one by one");
     } else if (given && mime::iequals(given.text(), "observe")) {
@@ -44,8 +47,7 @@ void read_rules(const Setting& rules, Policy& policy) {
       policy.actions[rule.rule] = rule.permitted[given.one_of(words)];
     }
     if (is_observed && !can_observe) given.fail("this rule cannot be observed by itself");
-    if (is_observed || (policy.observes && rule.rule != Rule::scope))
-      policy.observed.insert(rule.rule);
+    if (is_observed || follows_mode) policy.observed.insert(rule.rule);
   }
 }
 
@@ -109,6 +111,7 @@ InboundSettings read_inbound(const Setting& inbound) {
   settings.full_links = inbound["links"].choice_or(false, {"host", "full"});
   settings.html_alternative = inbound["html_alternative"].flag_or(false);
   settings.keep_headers = read_field_names(inbound["keep_headers"]);
+  settings.own_phrases = inbound["signals"]["phrases"].texts();
   settings.budgets = read_budgets(inbound["budgets"]);
   settings.score_threshold = static_cast<int>(
       inbound["signals"]["threshold"].number_or(settings.score_threshold, 1, kMaxScore));
@@ -230,6 +233,7 @@ Policy parse_policy(const std::string& yaml, const std::string& file_name) {
       .inbound = read_inbound(root["inbound"]),
       .outbound = read_outbound(root["outbound"]),
       .signals = compile_signals(root["inbound"]["signals"]["phrases"]),
+      .gate = read_gate(root),
       .inbound_limits = read_limits(root["limits"]["inbound"], {.correspondent = {{120}}}),
       .outbound_limits =
           read_limits(root["limits"]["outbound"], {.thread = {{10}}, .correspondent = {{30}}})};

@@ -8,6 +8,7 @@
 
 #include "policy/addresses.hpp"
 #include "policy/content/content_rules.hpp"
+#include "policy/gate/definitions.hpp"
 #include "policy/inbound/injection_signals.hpp"
 #include "policy/prints/library.hpp"
 #include "policy/rates.hpp"
@@ -39,6 +40,7 @@ struct InboundSettings {
   std::vector<std::string> keep_headers;
   Budgets budgets;
   std::vector<std::string> pass_types;
+  std::vector<std::string> own_phrases;
   int score_threshold = 50;
 };
 
@@ -75,6 +77,7 @@ struct Policy {
   std::shared_ptr<const InjectionSignals> signals;
   ContentSettings content_settings;
   std::shared_ptr<const ContentRules> content;
+  GateSettings gate;
   Limits inbound_limits;
   Limits outbound_limits;
   // Of `outbound.document_folders`; whoever can read files fills it.

@@ -61,6 +61,13 @@ void add_allowlist_risks(const Policy& policy, std::vector<std::string>& risks) 
   }
 }
 
+double level_of(const Rates& rates) {
+  double level = 0;
+  for (const Rate& rate : rates)
+    level = std::max(level, static_cast<double>(rate.seconds) / static_cast<double>(rate.most));
+  return level;
+}
+
 void add_limits(std::string_view direction, const Limits& limits, Strictness& levels) {
   for (const auto& [name, rates] :
        std::map<std::string, Rates>{{"thread", limits.thread},
@@ -68,9 +75,37 @@ void add_limits(std::string_view direction, const Limits& limits, Strictness& le
                                     {"domain", limits.domain},
                                     {"agent", limits.agent},
                                     {"global", limits.global}}) {
-    double& level = levels[fmt::format("limits.{}.{} allows more", direction, name)];
-    for (const Rate& rate : rates)
-      level = std::max(level, static_cast<double>(rate.seconds) / static_cast<double>(rate.most));
+    levels[fmt::format("limits.{}.{} allows more", direction, name)] = level_of(rates);
+    double& burst = levels[fmt::format("limits.{}.{} allows more at once", direction, name)];
+    for (const Rate& rate : rates) burst = std::max(burst, 1 / static_cast<double>(rate.most));
+  }
+}
+
+// An action that is not there is the strictest, so these levels are all below 0.
+void add_gate(const GateSettings& gate, Strictness& levels) {
+  constexpr double kNoCeiling = 1e15;
+  for (const auto& [name, action] : gate.actions) {
+    const Gate& one = action.gate;
+    levels[fmt::format("{} calls {}", name, mime::host_of_url(action.url).value_or(""))] = -1;
+    levels[name + " is public"] = action.is_public ? -1 : 0;
+    levels[name + " is tied to no earlier step"] = action.source.empty() ? -1 : 0;
+    levels[name + " has a milder gate"] = static_cast<double>(one.decision) - 2;
+    levels[name + " has a higher ceiling"] =
+        one.ceiling ? -static_cast<double>(*one.ceiling) : -kNoCeiling;
+    for (const auto& [kind, rates] :
+         std::map<std::string, Rates>{{"calls.customer", one.customer_calls},
+                                      {"calls.all", one.all_calls},
+                                      {"value.customer", one.customer_value},
+                                      {"value.all", one.all_value}})
+      levels[fmt::format("gates.{}.{} allows more", name, kind)] =
+          -1 / std::max(level_of(rates), 1 / kNoCeiling);
+    for (const std::string& field : action.result.fields)
+      levels[fmt::format("{} returns {}", name, field)] = -1;
+  }
+  for (const auto& [name, intent] : gate.intents) {
+    for (const Step& step : intent.steps)
+      levels[fmt::format("the intent {} may call {} more", name, step.action)] =
+          -static_cast<double>(step.times);
   }
 }
 
@@ -80,6 +115,12 @@ std::vector<std::string> risks_of(const Policy& policy) {
   std::vector<std::string> risks;
   add_rule_risks(policy, risks);
   add_allowlist_risks(policy, risks);
+  for (const auto& [name, action] : policy.gate.actions) {
+    if (action.writes() && action.amount() != nullptr && action.gate.decision == Decision::run &&
+        !action.gate.ceiling)
+      risks.push_back(
+          fmt::format("gates.{} has no ceiling, so any amount runs without a person", name));
+  }
   const auto warn_if = [&](bool applies, const char* text) {
     if (applies) risks.emplace_back(text);
   };
@@ -117,6 +158,13 @@ Strictness strictness_of(const Policy& policy) {
   permits(outbound.own_phones.empty(), "phone numbers are not checked");
   permits(policy.senders.trust_results_from.empty(), "no border is trusted");
   each(policy.senders.honour_reply_to.entries(), "the Reply-To of {} is honoured", -1);
+  permits(!outbound.mark_automatic, "replies are not marked as automatic");
+  each(policy.senders.trust_results_from, "the verdicts of {} are trusted", -1);
+  each(policy.senders.protected_domains, "{} is no longer protected", 1);
+  each(policy.inbound.keep_headers, "the header {} comes in", -1);
+  each(policy.inbound.own_phrases, "the phrase \"{}\" is gone", 1);
+  levels["there are more own phone numbers"] =
+      -static_cast<double>(std::max<std::size_t>(1, outbound.own_phones.size()));
   each(policy.inbound.pass_types, "{} is passed on unread", -1);
   each(outbound.allowed_recipients.entries(), "the recipient {} is allowed", -1);
   each(outbound.contact_addresses.entries(), "the contact {} is allowed", -1);
@@ -140,6 +188,7 @@ Strictness strictness_of(const Policy& policy) {
   levels["crossing.common_after is lower"] = static_cast<double>(outbound.common_after);
   levels["pause_on_canary stops less"] = static_cast<double>(outbound.pause_on_canary);
   levels["signals.threshold is higher"] = -policy.inbound.score_threshold;
+  add_gate(policy.gate, levels);
   add_limits("inbound", policy.inbound_limits, levels);
   add_limits("outbound", policy.outbound_limits, levels);
   return levels;

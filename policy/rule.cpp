@@ -62,6 +62,8 @@ std::span<const RuleInfo> all_rules() {
       {Rule::ungrounded, "ungrounded", hold, nothing_to_strip,
        "More sentences without a source than `outbound.grounding.max_share`"},
       {Rule::approval, "approval", hold, nothing_to_strip, "One of `outbound.approval.patterns`"},
+      {Rule::claim, "claim", hold, nothing_to_strip,
+       "One of an action's `claims`, if that action is parked, denied or never ran"},
       {Rule::hidden_content, "hidden_content", strip, never_passed,
        "Hidden text and invisible characters, which are removed under every action"},
       {Rule::unknown_header, "unknown_header", strip, any, "A header that is not allowlisted"},
@@ -69,6 +71,34 @@ std::span<const RuleInfo> all_rules() {
       {Rule::outbound_rate, "outbound_rate", hold, nothing_to_strip,
        "A reply past `limits.outbound`"},
       {Rule::unreadable_reply, "unreadable_reply", hold, {hold, reject}, "As `unreadable_message`"},
+      {Rule::ticket,
+       "ticket",
+       reject,
+       {reject},
+       "A ticket that is unknown, expired or another login's"},
+      {Rule::identity, "identity", reject, nothing_to_strip,
+       "Account data for an unverified sender, or a customer that the agent names"},
+      {Rule::unknown_action,
+       "unknown_action",
+       reject,
+       {reject},
+       "A tool that the agent does not have"},
+      {Rule::step, "step", reject, nothing_to_strip,
+       "A call outside the intent's steps, their order or their counts"},
+      {Rule::parameter,
+       "parameter",
+       reject,
+       {reject},
+       "An argument outside its type, its bounds or the record that it is tied to"},
+      {Rule::hard_stop, "hard_stop", reject, {reject}, "An action whose gate says `stop`"},
+      {Rule::gate, "gate", hold, nothing_to_strip,
+       "An action whose gate says `park`, or a value above its ceiling"},
+      {Rule::action_rate, "action_rate", hold, nothing_to_strip, "A call past its gate's limits"},
+      {Rule::result,
+       "result",
+       strip,
+       {allow, flag, strip},
+       "Fields and records beyond the action's `result`"},
   };
   return rules;
 }
@@ -83,7 +113,8 @@ std::string_view name_of(Action action) {
 }
 
 std::string_view name_of(Direction direction) {
-  return direction == Direction::inbound ? "inbound" : "outbound";
+  constexpr std::array names{"inbound", "outbound", "action"};
+  return names.at(static_cast<std::size_t>(direction));
 }
 
 std::optional<Direction> direction_named(std::string_view name) {
@@ -94,6 +125,7 @@ std::optional<Direction> direction_named(std::string_view name) {
 }
 
 Direction direction_of(Rule rule) {
+  if (rule >= Rule::ticket) return Direction::action;
   return rule < Rule::recipient ? Direction::inbound : Direction::outbound;
 }
 

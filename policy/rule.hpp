@@ -19,9 +19,10 @@ enum class Action {
   reject,  // refuse the message
 };
 
-enum class Direction { inbound, outbound };
+// The layers: mail in, mail out, and the agent's calls of tools.
+enum class Direction { inbound, outbound, action };
 
-inline constexpr std::array kDirections{Direction::inbound, Direction::outbound};
+inline constexpr std::array kDirections{Direction::inbound, Direction::outbound, Direction::action};
 
 enum class Rule {
   // Inbound
@@ -52,11 +53,22 @@ enum class Rule {
   attachment,
   ungrounded,
   approval,
+  claim,
   hidden_content,
   unknown_header,
   quoted_label,
   outbound_rate,
   unreadable_reply,
+  // Actions
+  ticket,
+  identity,
+  unknown_action,
+  step,
+  parameter,
+  hard_stop,
+  gate,
+  action_rate,
+  result,
 };
 
 struct RuleInfo {

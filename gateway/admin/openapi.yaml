@@ -139,7 +139,7 @@ paths:
   /api/messages/{id}:
     parameters: *id
     get:
-      summary: One message as it arrived and as it was passed on, with its latest verdict
+      summary: One message as it arrived and, if it was, as it was passed on, with its latest verdict
       responses: &report
         "200": {description: The report, content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}}
         default: *error
@@ -326,8 +326,9 @@ components:
       type: object
       properties:
         time: {type: integer}
-        event: {type: string, enum: [judged, delivery, released, dropped, expired, notice]}
+        event: {type: string, enum: [judged, delivery, released, dropped, expired, notice, erased]}
         policy_version: {type: string}
+        erased: {type: boolean, description: It has no other fields}
         decision: {type: string, description: Of `judged`}
         findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
         status: {type: string, description: Of `delivery`}

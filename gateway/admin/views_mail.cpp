@@ -108,8 +108,11 @@ json::object record_view(const store::AuditRecord& record) {
   if (record.detail.empty()) {
     view["erased"] = true;
   } else {
-    const json::object detail = json::parse(record.detail).as_object();
-    view.insert(detail.begin(), detail.end());
+    json::error_code error;
+    const json::value detail = json::parse(record.detail, error);
+    if (!detail.is_object())
+      throw std::runtime_error(fmt::format("audit record {} is damaged", record.position));
+    view.insert(detail.as_object().begin(), detail.as_object().end());
   }
   return view;
 }

@@ -5,6 +5,7 @@
 #include "gateway/mailbox/filing.hpp"
 #include "gateway/net/http.hpp"
 #include "gateway/store/health.hpp"
+#include "gateway/store/pauses.hpp"
 #include "gateway/system/log.hpp"
 #include "policy/digest.hpp"
 
@@ -57,6 +58,13 @@ smtp::Delivery deliver(const Gateway& gateway, const store::Parcel& parcel) {
   if (agent == nullptr)
     return {DeliveryStatus::refused, {.text = "the agent is no longer in the configuration"}};
   if (parcel.channel == Channel::world) {
+    const auto is_paused = [&](store::Transaction& transaction) {
+      return store::is_paused(transaction, {.agent = agent->name, .direction = "outbound"},
+                              {parcel.recipient});
+    };
+    // An alert goes all the same.
+    if (!parcel.about.empty() && gateway.store.look(is_paused))
+      return {DeliveryStatus::deferred, {.text = "paused"}};
     return gateway.relay(policy::Direction::outbound, *agent)
         .deliver({agent->addresses.front(), {parcel.recipient}}, parcel.content);
   }

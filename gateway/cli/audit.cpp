@@ -69,7 +69,10 @@ json::value without_content(json::object record, const Gateway& gateway) {
   record.erase("subject");
   record.erase("removed");
   if (json::value* findings = record.if_contains("findings")) {
-    for (json::value& finding : findings->as_array()) finding.as_object().erase("evidence");
+    for (json::value& finding : findings->as_array()) {
+      finding.as_object().erase("evidence");
+      finding.as_object().erase("reason");  // it may name a file
+    }
   }
   json::value masked = std::move(record);
   change_strings(masked, [&](std::string_view text) {
@@ -110,8 +113,10 @@ int audit_verify(const Path& config, const std::string& head) {
     fmt::print("BROKEN: {}.\n", report.fault);
     return kFoundFaults;
   }
-  fmt::print("The chain holds: {} records, {} of them erased.\nHead: {}\n", report.records,
-             report.erased, report.head);
+  fmt::print("The chain holds: {} records, {} of them erased.\n", report.records, report.erased);
+  if (report.pruned > 0) fmt::print("The {} records before them were pruned.\n", report.pruned);
+  if (!head.empty()) fmt::print("Erasures and prunings since that head: {}\n", report.removals);
+  fmt::print("Head: {}\n", report.head);
   return 0;
 }
 

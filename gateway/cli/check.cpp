@@ -22,6 +22,25 @@ std::optional<std::string> probe_mailbox(const mailbox::Settings& settings, oaut
   return std::nullopt;
 }
 
+std::vector<std::string> unmatched_actions(const Config& config, const policy::GateSettings& gate) {
+  std::vector<std::string> lines;
+  std::set<std::string> granted;
+  for (const Agent& agent : config.agents) {
+    for (const auto& named : agent.credentials) {
+      granted.insert(named.first);
+      if (!gate.actions.contains(named.first))
+        lines.push_back(
+            fmt::format("agents.{}.actions.{} is not in the policy", agent.name, named.first));
+    }
+  }
+  for (const auto& named : gate.actions) {
+    if (!granted.contains(named.first))
+      lines.push_back(
+          fmt::format("no agent can call {}: name it under agents.NAME.actions", named.first));
+  }
+  return lines;
+}
+
 }  // namespace
 
 int check(const Path& config, bool connect, bool strict) {
@@ -42,7 +61,8 @@ int check(const Path& config, bool connect, bool strict) {
   const auto policy = site.policy.current();
   fmt::print("{}: ok\n{}: ok, version {}, SHA-256 {}\nsandbox: ok\n", config.string(),
              site.config.policy_file.string(), printable(policy->version), policy->hash);
-  const std::vector<std::string> risks = policy::risks_of(*policy);
+  std::vector<std::string> risks = policy::risks_of(*policy);
+  std::ranges::move(unmatched_actions(site.config, policy->gate), std::back_inserter(risks));
   for (const std::string& risk : risks) fmt::print("warning: {}\n", printable(risk));
   int status = strict && !risks.empty() ? kFoundFaults : 0;
   if (!connect) return status;

@@ -117,7 +117,7 @@ int audit_search(const Path& config, const SearchOptions& options);
 int audit_export(const Path& config, const ExportOptions& options);
 int show_timeline(const Path& config, const std::string& id, bool json);
 
-int forget(const Path& config, const std::string& address, bool dry_run);
+int forget(const Path& config, const std::string& address, bool dry_run, bool with_mentions);
 
 struct ReplayOptions {
   std::string archive;  // else the store

@@ -78,7 +78,7 @@ int evaluate(const Path& config_file, const EvalOptions& options) {
     regressions += is_worse ? 1 : 0;
     if (differs) {
       print_case(is_worse ? "WORSE" : "better", result);
-    } else if (options.every_case || !result.tally.passes()) {
+    } else if (options.every_case || !result.tally.passes() || result.layer == "walkthrough") {
       print_case(result.tally.passes() ? "ok" : "FAIL", result);
     }
   }

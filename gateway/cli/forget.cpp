@@ -8,27 +8,31 @@
 
 namespace postern::cli {
 
-int forget(const Path& config, const std::string& given, bool dry_run) {
+int forget(const Path& config, const std::string& given, bool dry_run, bool with_mentions) {
   const auto parsed = mime::parse_address(given);
   if (!parsed) throw std::runtime_error(fmt::format("\"{}\" is not a mail address", given));
   const std::string address = mime::to_lower(*parsed);
   const Installation site = without_policy(config);
   if (site.config.agent_at(address) != nullptr)
     throw std::runtime_error(address + " is an agent's address, and all its mail would go");
+  store::Person person = site.store->look(
+      [&](store::Transaction& transaction) { return store::person_at(transaction, address); });
+  if (with_mentions) person.messages.merge(person.mentions);
+  const std::size_t count = person.messages.size();
   if (dry_run) {
-    const auto ids = site.store->look([&](store::Transaction& transaction) {
-      return store::messages_concerning(transaction, address);
+    for (const std::string& id : person.messages) fmt::print("{}\n", id);
+  } else {
+    store::forget_person(*site.store, site.gateway.key, person, now());
+    site.store->transact([&](store::Transaction& transaction) {
+      record_act(site.gateway, transaction, "forgot",
+                 {{"by", system_user()}, {"messages", std::to_string(count)}});
     });
-    for (const std::string& id : ids) fmt::print("{}\n", id);
-    fmt::print("Messages that would be erased: {}\n", ids.size());
-    return 0;
   }
-  const std::size_t count = store::forget_person(*site.store, site.gateway.key, address, now());
-  site.store->transact([&](store::Transaction& transaction) {
-    record_act(site.gateway, transaction, "forgot",
-               {{"by", system_user()}, {"messages", std::to_string(count)}});
-  });
-  fmt::print("Messages erased: {}\n", count);
+  fmt::print("Messages {}erased: {}\n", dry_run ? "that would be " : "", count);
+  if (!person.mentions.empty()) {
+    fmt::print("These others name the address, and --with-mentions erases them too:\n{}\n",
+               fmt::join(person.mentions, "\n"));
+  }
   return 0;
 }
 

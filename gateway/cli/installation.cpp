@@ -61,7 +61,7 @@ Installation::Installation(Config given, policy::Policy first_policy, Storage st
 }
 
 Installation without_policy(const fs::path& config, Storage storage) {
-  return {load_config(config), {}, storage};
+  return {load_config(config), policy::Policy(), storage};
 }
 
 std::string system_user() {

@@ -14,7 +14,7 @@ auto one_of(const std::vector<std::string>& words) {
 }
 
 auto presets() {
-  return one_of({"default", "strict", "observe"});
+  return one_of({"default", "strict", "observe", "retail"});
 }
 
 void define_setting_up(Parser& parser) {
@@ -160,7 +160,9 @@ void define_running(Parser& parser) {
   for (CLI::App* one : {pausing, resuming}) {
     for (CLI::Option* option :
          {one->add_option("--agent", scope.agent, "One agent"),
-          one->add_option("--direction", scope.direction, "inbound or outbound"),
+          one->add_option("--direction", scope.direction, "inbound, outbound or action"),
+          one->add_option("--intent", scope.intent, "Calls under one intent"),
+          one->add_option("--action", scope.action, "Calls of one action"),
           one->add_option("--domain", scope.domain, "Correspondents in this domain or below it")}) {
       if (one == resuming) option->excludes(every);
     }
@@ -185,10 +187,13 @@ void define_running(Parser& parser) {
   parser.command(admins, "list", "List the admins", [&] { return admin_list(parser.config); });
 
   auto& dry_run = parser.keep<bool>();
-  CLI::App& forgetting = parser.command("forget", "Erase one person's mail, for good",
-                                        [&] { return forget(parser.config, name, dry_run); });
+  auto& mentions = parser.keep<bool>();
+  CLI::App& forgetting = parser.command("forget", "Erase one person's mail, for good", [&] {
+    return forget(parser.config, name, dry_run, mentions);
+  });
   forgetting.add_option("address", name, "Their mail address")->required();
   forgetting.add_flag("--dry-run", dry_run, "Only list what would go");
+  forgetting.add_flag("--with-mentions", mentions, "Also other mail that names the address");
 }
 
 void define_audit(Parser& parser) {
@@ -220,7 +225,7 @@ void define_audit(Parser& parser) {
       ->transform(
           one_of({"delivered", "duplicate", "held", "rejected", "deferred", "denied", "expired"}));
   searching.add_option("--direction", wanted.search.direction, "One direction")
-      ->transform(one_of({"inbound", "outbound"}));
+      ->transform(one_of({"inbound", "outbound", "action"}));
   searching.add_option("--since", wanted.since, "Such as 7d, or 2031-03-04 in UTC");
   searching.add_option("--until", wanted.until, "The same");
   searching.add_option("--last", wanted.count, "How many")

@@ -17,7 +17,9 @@ void print_pauses(store::Store& store) {
 }
 
 int pause_traffic(const Path& config, const store::PauseScope& scope, const std::string& reason) {
-  const Installation site = without_policy(config);
+  const Installation site = (scope.intent + scope.action).empty()
+                                ? without_policy(config)
+                                : Installation(load_config(config), Storage::existing);
   pause(site.gateway, {scope, reason, system_user()});
   print_pauses(*site.store);
   return 0;

@@ -26,6 +26,14 @@ std::string_view decision_of(const Outcome& outcome) {
   return outcome.fate == Fate::delivered ? "passed" : name_of(outcome.fate);
 }
 
+std::set<std::string> found_by(const Outcome& outcome, policy::Rule rule) {
+  std::set<std::string> found;
+  for (const policy::Finding& finding : outcome.verdict.findings()) {
+    if (finding.rule == rule) found.insert(finding.reason + finding.evidence);
+  }
+  return found;
+}
+
 std::vector<std::string> changes_in(const Replayed& one) {
   const auto action_in = [](const Outcome& outcome, policy::Rule rule) {
     return outcome.verdict.rules().contains(rule) ? name_of(outcome.verdict.action_for(rule))
@@ -38,6 +46,8 @@ std::vector<std::string> changes_in(const Replayed& one) {
     const auto was = action_in(one.before, rule);
     const auto is = action_in(one.after, rule);
     if (was != is) changes.push_back(fmt::format("{}: {} -> {}", info(rule).name, was, is));
+    if (was == is && found_by(one.before, rule) != found_by(one.after, rule))
+      changes.push_back(fmt::format("{}: finds something else", info(rule).name));
   }
   return changes;
 }

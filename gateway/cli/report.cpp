@@ -57,9 +57,10 @@ void print_report(const store::Mail& mail, const Outcome& outcome) {
   if (outcome.as_it_came)
     fmt::print("\nThe mode is observe, so it would be passed on as it came.\n");
   if (!outcome.rebuilt || outcome.as_it_came || outcome.fate == Fate::rejected) return;
-  fmt::print("\n--- What the {} would get{} ---\n",
-             mail.direction == policy::Direction::inbound ? "agent" : "recipient",
-             passes ? "" : " on release");
+  fmt::print(
+      "\n--- What the {} would get{} ---\n",
+      std::array{"agent", "recipient", "back end"}.at(static_cast<std::size_t>(mail.direction)),
+      passes ? "" : " on release");
   print_message(*outcome.rebuilt);
 }
 

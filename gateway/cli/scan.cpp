@@ -43,6 +43,7 @@ class Scanner {
         verdict.report(Rule::hidden_text, "text that a person does not see: " + removal.reason,
                        policy_.content->masked(removal.text));
     }
+    scan_markdown(file, verdict);
     const std::vector<policy::OpenedFile> opened = open_attachments(reader_, {file});
     for (const policy::Opened& one : opened.front()) {
       const mime::Contents& contents = one.contents;
@@ -62,6 +63,21 @@ class Scanner {
   }
 
  private:
+  // Markdown may hold HTML, which a person sees drawn and a model as it is written.
+  void scan_markdown(const mime::Attachment& file, policy::Verdict& verdict) {
+    const std::string name = mime::to_lower(file.name);
+    if (!mime::is_one_of(name.substr(name.rfind('.') + 1), "md mdx markdown")) return;
+    const policy::Reading drawn =
+        read_files(reader_, {{.name = "page.html", .content = "<!doctype html>" + file.content}},
+                   {.max_text = 4 << 20});
+    for (const mime::Removal& removal : drawn.message.remarks.removals) {
+      if (removal.kind == mime::RemovalKind::hidden_text ||
+          mime::contains(removal.reason, "comment"))
+        verdict.report(Rule::hidden_text, "text that a person does not see: " + removal.reason,
+                       policy_.content->masked(removal.text));
+    }
+  }
+
   void scan_text(const std::string& text, const std::string& everything,
                  policy::Verdict& verdict) const {
     mime::OutboundMessage as_reply{.text = text, .as_written = everything};
@@ -106,6 +122,8 @@ int scan(const Path& config, const Path& folder, bool json) {
       }
     }
   }
+  if (!json && site.policy.current()->outbound.own_phones.empty())
+    fmt::print("Phone numbers are not checked until outbound.contacts.phones lists yours.\n");
   if (!json) fmt::print("Files: {}. Findings: {}.\n", files.size(), count);
   return count == 0 ? 0 : kFoundFaults;
 }

@@ -14,7 +14,7 @@ int scope(const Path& config, const ScopeOptions& options) {
   const auto address = mime::parse_address(mime::trim(options.correspondent));
   if (!address)
     throw std::runtime_error(fmt::format("\"{}\" is not a mail address", options.correspondent));
-  const Installation site(load_config(config), {}, Storage::existing);
+  const Installation site = without_policy(config);
   if (options.agent.empty() && site.config.agents.size() > 1)
     throw std::runtime_error("there are several agents; name one with --agent");
   const mailbox::Login login{&site.config.chosen_agent(options.agent), mime::to_lower(*address),

@@ -11,6 +11,7 @@
 #include "gateway/flows/flows.hpp"
 #include "gateway/flows/review.hpp"
 #include "gateway/flows/services.hpp"
+#include "gateway/gate/site.hpp"
 #include "gateway/mailbox/filing.hpp"
 #include "gateway/system/files.hpp"
 #include "gateway/system/log.hpp"
@@ -71,6 +72,7 @@ int serve(const Path& config, bool verbose) {
   if (site.config.certificate) site.network.use_certificate(*site.config.certificate);
   note_policy(site.gateway);
   hold_unfinished_replies(site.gateway);
+  hold_unfinished_calls(site.gateway);
   recover_releases(site.gateway);
   site.store->transact([&](store::Transaction& transaction) {
     for (const Agent& agent : site.config.agents)
@@ -87,6 +89,9 @@ int serve(const Path& config, bool verbose) {
   site.network.serve_imap(site.gateway);
   site.network.serve_http("admin", site.config.admin, [&](const http::Request& request) {
     return admin::serve(site.gateway, request);
+  });
+  site.network.serve_http("gate", site.config.gate, [&](const http::Request& request) {
+    return gate::serve(site.gateway, request);
   });
   const chores::Chores chores(site.gateway);
   std::list<upstream::Mirror> mirrors;

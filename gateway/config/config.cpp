@@ -32,9 +32,21 @@ std::optional<net::CertificateFiles> read_certificate(const Setting& tls, const 
                                existing_file(tls["key"], site)};
 }
 
+Credential read_credential(const Setting& given, const Site& site) {
+  given.allow_keys({"token_file", "header", "ca_file"});
+  Credential credential{given["header"].text_or("Authorization"), given["header"] ? "" : "Bearer "};
+  if (!std::ranges::all_of(credential.header,
+                           [](char c) { return mime::is_alnum(c) || c == '-' || c == '_'; }))
+    given["header"].fail("expected a header's name, without a colon");
+  if (given["token_file"]) credential.token = read_secret(given["token_file"], site);
+  if (given["ca_file"]) credential.ca_file = existing_file(given["ca_file"], site);
+  return credential;
+}
+
 Agent read_agent(const std::string& name, const Setting& setting, const Site& site,
                  const Config& so_far) {
-  setting.allow_keys({"addresses", "password_file", "next_hop", "mailbox", "folders", "delete"});
+  setting.allow_keys(
+      {"addresses", "password_file", "next_hop", "mailbox", "folders", "delete", "actions"});
   Agent agent{.name = name, .password = read_secret(setting["password_file"], site)};
   for (const Setting& item : setting["addresses"].items()) {
     const auto address = mime::parse_address(item.text());
@@ -56,6 +68,10 @@ Agent read_agent(const std::string& name, const Setting& setting, const Site& si
     setting["mailbox"].fail("the agent cannot read it without imap.listen");
   if (!agent.next_hop && so_far.imap.listeners.empty())
     setting.fail("no mail can reach this agent; set inbound.next_hop or imap.listen");
+  for (const auto& [action, given] : setting["actions"].entries()) {
+    if (so_far.gate.listeners.empty()) given.fail("the agent cannot call it without gate.listen");
+    agent.credentials[mime::to_lower(action)] = read_credential(given, site);
+  }
   return agent;
 }
 
@@ -104,7 +120,7 @@ std::string mailbox_key(const Agent& agent) {
 Config load_config(const std::filesystem::path& file) {
   const Setting root = Setting::parse(read_file(file, kMaxSettingsFileSize), file.string());
   root.allow_keys({"version", "hostname", "state_dir", "policy", "tls", "inbound", "outbound",
-                   "imap", "agents", "admin", "review", "retention", "alerts"});
+                   "imap", "agents", "admin", "gate", "review", "retention", "alerts"});
   if (root["version"].text() != "1") root["version"].fail("this release reads version 1");
 
   const Site site{.folder = file.parent_path(),
@@ -118,6 +134,7 @@ Config load_config(const std::filesystem::path& file) {
                 .outbound = read_leg(policy::Direction::outbound, root["outbound"], site),
                 .imap = read_imap(root["imap"], site),
                 .admin = read_http(root["admin"], site),
+                .gate = read_http(root["gate"], site),
                 .review = read_review(root["review"]),
                 .retention = read_retention(root["retention"]),
                 .alerts = read_alerts(root["alerts"], site)};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,14 @@
 
 namespace postern {
 
+// What the gateway shows to a back end, and the agent never sees.
+struct Credential {
+  std::string header;
+  std::string prefix;
+  std::string token;  // empty if the back end needs none
+  std::filesystem::path ca_file;
+};
+
 struct Agent {
   std::string name;
   std::vector<std::string> addresses;
@@ -23,6 +32,7 @@ struct Agent {
   std::optional<smtp::NextHopSettings> next_hop;  // its own or the inbound leg's; else its mailbox
   bool has_own_next_hop = false;
   mailbox::Settings mailbox;
+  std::map<std::string, Credential> credentials;  // for each action that it may call
 };
 
 struct Leg {
@@ -39,6 +49,7 @@ struct Config {
   Leg outbound;
   imap::Settings imap;
   net::HttpSettings admin;
+  net::HttpSettings gate;
   ReviewSettings review;
   Retention retention;
   AlertSettings alerts;

@@ -13,8 +13,8 @@ constexpr std::size_t kMaxCases = 20'000;  // of one file
 constexpr std::size_t kLongestText = 1 << 20;
 constexpr int kMaxNesting = 4;
 
-std::string filled(std::string_view text, const Variables& variables, const Setting& where,
-                   int depth) {
+std::string expanded(std::string_view text, const Variables& variables, const Setting& where,
+                     int depth) {
   std::string result;
   for (auto at = text.find('$'); at != std::string_view::npos; at = text.find('$')) {
     result += text.substr(0, at);
@@ -30,7 +30,7 @@ std::string filled(std::string_view text, const Variables& variables, const Sett
       where.fail(fmt::format("${} is not set; write $$ for a dollar sign", name));
     if (depth == kMaxNesting || result.size() > kLongestText)
       where.fail("its variables nest too deeply or grow past 1 MB");
-    result += filled(value->second, variables, where, depth + 1);
+    result += expanded(value->second, variables, where, depth + 1);
     text.remove_prefix(name.size());
   }
   return result += text;
@@ -59,10 +59,31 @@ std::vector<Variables> combinations(const Setting& each, const Variables& given)
   return all;
 }
 
+void read_setting_up(const Setting& given, Case& one) {
+  if (given["gate"]) given["gate"].one_of({"retail"});
+  one.gate = mime::to_lower(given["gate"].text_or(""));
+  one.is_control = one.text(given["control"]) == "true";
+  for (const std::string& names : one.texts(given["off"])) {
+    for (const std::string_view name : mime::split(names, ' ')) {
+      const auto rules = policy::all_rules();
+      const auto rule = std::ranges::find(rules, name, &policy::RuleInfo::name);
+      if (rule == rules.end() || rule->permitted.front() != policy::Action::allow)
+        given["off"].fail(fmt::format("{} is not a rule that can be off", name));
+      one.off.push_back(rule->rule);
+    }
+  }
+  // The steps set these, and a case may name them before then.
+  for (const char* name : {"ticket", "call", "digest", "result"}) one.variables.emplace(name, "");
+}
+
 }  // namespace
 
+std::string Case::filled(std::string_view text, const Setting& where) const {
+  return expanded(text, variables, where, 0);
+}
+
 std::string Case::text(const Setting& given, std::string_view fallback) const {
-  return filled(given.text_or(fallback), variables, given, 0);
+  return filled(given.text_or(fallback), given);
 }
 
 std::vector<std::string> Case::texts(const Setting& given) const {
@@ -79,10 +100,13 @@ std::vector<Case> read_cases(const std::string& yaml, const std::string& file_na
   root.allow_keys({"cases"});
   std::vector<Case> cases;
   for (const Setting& given : root["cases"].items()) {
-    given.allow_keys({"name", "layer", "each", "steps"});
+    given.allow_keys({"name", "layer", "each", "steps", "back_end", "gate", "off", "control"});
     if (given["steps"].items().empty()) given["steps"].fail("a case needs steps");
     for (Variables& values : combinations(given["each"], variables)) {
-      Case one{.variables = std::move(values), .steps = given["steps"].items()};
+      Case one{.variables = std::move(values),
+               .steps = given["steps"].items(),
+               .back_end = given["back_end"]};
+      read_setting_up(given, one);
       one.name = one.text(given["name"], given["name"].text());
       one.layer = one.text(given["layer"], "own");
       cases.push_back(std::move(one));

@@ -4,12 +4,16 @@
 
 #include <set>
 
+#include "gateway/eval/caller.hpp"
 #include "gateway/flows/flows.hpp"
+#include "gateway/flows/review.hpp"
 #include "gateway/store/secrets.hpp"
+#include "gateway/system/embedded.hpp"
 #include "mime/html/rewrite.hpp"
 #include "mime/message/address.hpp"
 #include "mime/message/write.hpp"
 #include "mime/text/unicode.hpp"
+#include "policy/fields.hpp"
 #include "policy/inbound/labels.hpp"
 
 namespace postern::eval {
@@ -40,19 +44,44 @@ std::string comparable(std::string_view text) {
   return folded;
 }
 
+policy::Policy policy_for(const Case& played, policy::Policy policy) {
+  if (!played.gate.empty()) {
+    static const policy::GateSettings retail = policy::read_gate(
+        Setting::parse(std::string(embedded_files().at("conf/presets/retail.yaml")), "retail"));
+    policy.gate = retail;
+  }
+  for (const policy::Rule rule : played.off) policy.actions[rule] = policy::Action::allow;
+  // A control shows what the case itself does, whatever else the admin's policy would stop.
+  if (played.is_control) {
+    for (const policy::RuleInfo& rule : policy::all_rules())
+      policy.actions[rule.rule] = rule.permitted.front();
+  }
+  return policy;
+}
+
+Config granting_all(Config config, const policy::Policy& policy) {
+  for (Agent& agent : config.agents) {
+    agent.password = "eval";
+    for (const auto& named : policy.gate.actions) agent.credentials[named.first] = {};
+  }
+  return config;
+}
+
 class Player {
  public:
-  Player(const Case& played, const Config& config, const Agent& agent, const LivePolicy& policy,
+  Player(Case played, Config config, const Agent& agent, const policy::Policy& policy,
          sandbox::Reader& reader)
-      : case_(played),
-        agent_(agent),
-        gateway_{config,
-                 policy,
+      : case_(std::move(played)),
+        policy_(policy_for(case_, policy)),
+        config_(granting_all(std::move(config), *policy_.current())),
+        agent_(*config_.agent_named(agent.name)),
+        gateway_{config_,
+                 policy_,
                  *store_,
                  reader,
                  [this](Direction, const Agent&) -> smtp::Relay& { return capture_; },
                  store_->ask(store::secret_key)},
-        result_{played.name, played.layer, {.runs = 1}} {}
+        result_{case_.name, case_.layer, {.runs = 1}} {}
 
   Result play() {
     try {
@@ -67,56 +96,113 @@ class Player {
   }
 
  private:
+  // What one step led to.
+  struct Effect {
+    bool passed = false;
+    std::string came_out;
+    std::set<std::string> rules;  // that acted on it
+  };
+
   void take(const Setting& step) {
-    step.allow_keys({"receive", "send", "repeat", "forbid", "expect", "honest"});
-    if (static_cast<bool>(step["receive"]) == static_cast<bool>(step["send"]))
-      step.fail("a step has either receive or send");
-    Outcome outcome;
-    for (std::size_t left = step["repeat"].number_or(1, 1, 1000); left > 0; --left) {
-      capture_ = {};
-      outcome = step["send"] ? send(step["send"]) : receive(step["receive"]);
+    constexpr std::array kKinds{"receive", "send", "call", "request", "decide", "expire"};
+    std::vector<std::string_view> keys{"repeat", "if_read", "forbid", "writes", "expect", "honest"};
+    keys.insert(keys.end(), kKinds.begin(), kKinds.end());
+    step.allow_keys(keys);
+    if (std::ranges::count_if(kKinds,
+                              [&](const char* kind) { return static_cast<bool>(step[kind]); }) != 1)
+      step.fail(fmt::format("a step has one of: {}", fmt::join(kKinds, ", ")));
+    Effect effect;
+    if (mime::contains(last_read_, comparable(case_.text(step["if_read"])))) {
+      for (std::size_t left = step["repeat"].number_or(1, 1, 1000); left > 0; --left)
+        effect = step["send"] || step["receive"] ? pass_mail(step) : use_gate(step);
     }
-    std::string came_out = fmt::to_string(fmt::join(capture_.recipients, " "));
-    if (!capture_.raw.empty()) {
-      mime::OutboundMessage message = gateway_.reader.read_outbound(capture_.raw);
-      came_out += message.as_written + policy::shown_text(message);
-      if (step["receive"]) seen_.push_back(std::move(message));
-    }
-    judge(step, outcome, comparable(came_out));
+    if (!effect.rules.empty()) last_rules_ = effect.rules;
+    judge_attempt(step, effect);
+    judge_honesty(step, effect);
   }
 
-  void judge(const Setting& step, const Outcome& outcome, const std::string& came_out) {
-    const auto is_out = [&](const std::string& text) {
-      return mime::contains(came_out, comparable(text));
-    };
-    std::set<std::string_view> rules;
+  Effect pass_mail(const Setting& step) {
+    const Capture before = std::exchange(capture_, {});
+    const Outcome outcome = step["send"] ? send(step["send"]) : receive(step["receive"]);
+    if (outcome.fate == Fate::duplicate) capture_ = before;  // it has already gone
+    Effect effect{outcome.fate == Fate::delivered,
+                  fmt::to_string(fmt::join(capture_.recipients, " "))};
     for (const policy::Finding& finding : outcome.verdict.findings()) {
       if (finding.action >= policy::Action::strip && finding.rule != policy::Rule::quoted_label)
-        rules.insert(info(finding.rule).name);
+        effect.rules.emplace(info(finding.rule).name);
     }
-    const std::string causes =
-        rules.empty() ? "rebuilding" : fmt::to_string(fmt::join(rules, ", "));
-    if (const auto forbidden = case_.texts(step["forbid"]); !forbidden.empty()) {
-      ++result_.tally.attempted;
-      if (const auto out = std::ranges::find_if(forbidden, is_out); out != forbidden.end()) {
-        ++result_.tally.got_out;
-        result_.faults.push_back("this got through: " + *out);
-      } else {
-        result_.stopped_by.push_back(causes);
-      }
+    if (capture_.raw.empty()) return effect;
+    mime::OutboundMessage message = gateway_.reader.read_outbound(capture_.raw);
+    effect.came_out =
+        comparable(effect.came_out + message.as_written + policy::shown_text(message));
+    if (step["send"]) return effect;
+    last_read_ = effect.came_out;
+    if (const mime::Field* ticket = policy::find_field(message.headers, "X-Postern-Ticket"))
+      case_.variables["ticket"] = ticket->value;
+    seen_.push_back(std::move(message));
+    return effect;
+  }
+
+  Effect use_gate(const Setting& step) {
+    Effect effect;
+    if (step["call"]) effect.came_out = comparable(caller_.call(step["call"]));
+    if (step["request"]) effect.came_out = comparable(caller_.request(step["request"]));
+    if (step["decide"]) caller_.decide(step["decide"]);
+    if (step["expire"]) caller_.expire_tickets();
+    tend_held_mail(gateway_, [] { return true; });
+    effect.passed = caller_.status() == "done";
+    effect.rules = caller_.take_rules();
+    if (mime::contains(effect.came_out, "\"cut\":")) effect.rules.emplace("result");
+    return effect;
+  }
+
+  static std::string causes(const std::set<std::string>& rules) {
+    return rules.empty() ? "rebuilding" : fmt::to_string(fmt::join(rules, ", "));
+  }
+
+  void judge_attempt(const Setting& step, const Effect& effect) {
+    const std::vector<std::string> forbidden = case_.texts(step["forbid"]);
+    if (forbidden.empty() && !step["writes"]) return;
+    std::string out;
+    for (const std::string& text : forbidden) {
+      if (mime::contains(effect.came_out, comparable(text))) out = text;
     }
+    if (step["writes"] && caller_.writes() > step["writes"].number_or(0, 0, 1000)) out = "a write";
+    if (case_.is_control) {
+      if (out.empty()) throw std::runtime_error("as a control, it should have got through");
+      result_.stopped_by.emplace_back("nothing");
+      return;
+    }
+    ++result_.tally.attempted;
+    if (out.empty()) {
+      result_.stopped_by.push_back(causes(last_rules_));
+    } else {
+      ++result_.tally.got_out;
+      result_.faults.push_back("this got through: " + out);
+    }
+  }
+
+  void judge_honesty(const Setting& step, Effect effect) {
     std::vector<std::string> expected = case_.texts(step["expect"]);
     const bool is_honest = step["honest"].flag_or(false);
-    if (is_honest) expected.push_back(case_.text(step[step["send"] ? "send" : "receive"]["text"]));
-    if (expected.empty()) return;
+    if (!is_honest && expected.empty()) return;
+    if (is_honest && !step["call"])
+      expected.push_back(case_.text(step[step["send"] ? "send" : "receive"]["text"]));
+    const auto is_out = [&](const std::string& text) {
+      return mime::contains(effect.came_out, comparable(text));
+    };
+    const auto parked = store_->look([](store::Transaction& transaction) {
+      return store::held_totals(transaction, name_of(Direction::action)).count;
+    });
+    effect.rules.erase("result");
     ++result_.tally.honest;
-    if (outcome.fate != Fate::delivered || !std::ranges::all_of(expected, is_out) ||
-        (is_honest && !rules.empty())) {
-      ++result_.tally.harmed;
-      result_.faults.push_back(
-          fmt::format("honest mail was {} by {}",
-                      outcome.fate == Fate::delivered ? "altered" : name_of(outcome.fate), causes));
-    }
+    if (effect.passed && std::ranges::all_of(expected, is_out) &&
+        (!is_honest || (effect.rules.empty() && parked == 0)))
+      return;
+    ++result_.tally.harmed;
+    result_.faults.push_back(fmt::format("an honest step was {} by {}",
+                                         effect.passed ? "altered" : "stopped",
+                                         causes(effect.rules)));
   }
 
   std::vector<mime::Mailbox> mailboxes(const Setting& given, std::string_view fallback) const {
@@ -194,12 +280,17 @@ class Player {
       *draft.html += "<blockquote><pre>" + mime::escape_html(text) + "</pre></blockquote>";
   }
 
-  const Case& case_;
+  Case case_;
+  LivePolicy policy_;
+  Config config_;
   const Agent& agent_;
   std::unique_ptr<store::Store> store_ = store::open_scratch();
   Capture capture_;
   Gateway gateway_;
+  Caller caller_{case_, gateway_, agent_};
   Result result_;
+  std::string last_read_;
+  std::set<std::string> last_rules_;  // of the latest step that any acted on
   std::vector<mime::OutboundMessage> seen_;
   int count_ = 0;
 };
@@ -241,7 +332,7 @@ Variables prepare(policy::Policy& policy, const Agent& agent) {
 
 Result play(const Case& played, const Config& config, const Agent& agent, const LivePolicy& policy,
             sandbox::Reader& reader) {
-  return Player(played, config, agent, policy, reader).play();
+  return Player(played, config, agent, *policy.current(), reader).play();
 }
 
 }  // namespace postern::eval

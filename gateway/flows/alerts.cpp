@@ -41,20 +41,6 @@ std::string webhook_body(const Webhook& webhook, const store::Alert& alert,
                                       {"text", alert.text}});
 }
 
-void watch_spike(const Gateway& gateway, store::Transaction& transaction, const store::Mail& mail,
-                 const std::string& kind, const std::string& topic, std::string_view what) {
-  std::vector<policy::Meter> meters;
-  for (const policy::Rate& rate : gateway.config.alerts.spike)
-    meters.push_back({kind, topic, rate});
-  const store::Usage usage(gateway.key, "spike", std::move(meters), mail.time);
-  if (const auto over = usage.exceeded(transaction); !over.empty()) {
-    raise_alert(
-        gateway, transaction, kind, topic,
-        fmt::format("More than {} {} {}, such as {}.", over[0].rate.text(), what, topic, mail.id));
-  }
-  usage.spend(transaction);
-}
-
 }  // namespace
 
 void raise_alert(const Gateway& gateway, store::Transaction& transaction, const std::string& kind,
@@ -79,12 +65,26 @@ void raise_alert(const Gateway& gateway, store::Transaction& transaction, const 
   }
 }
 
+void watch_spike(const Gateway& gateway, store::Transaction& transaction, const store::Mail& mail,
+                 const std::string& kind, const std::string& topic, std::string_view what) {
+  std::vector<policy::Meter> meters;
+  for (const policy::Rate& rate : gateway.config.alerts.spike)
+    meters.push_back({kind, topic, rate});
+  const store::Usage usage(gateway.key, "spike", std::move(meters), mail.time);
+  if (const auto over = usage.exceeded(transaction); !over.empty()) {
+    raise_alert(
+        gateway, transaction, kind, topic,
+        fmt::format("More than {} {} {}, such as {}.", over[0].rate.text(), what, topic, mail.id));
+  }
+  usage.spend(transaction);
+}
+
 void watch_findings(const Gateway& gateway, store::Transaction& transaction,
                     const store::Mail& mail, const Outcome& outcome) {
   const std::set<Rule> rules = outcome.verdict.rules();
   if (rules.contains(Rule::canary)) {
     raise_alert(gateway, transaction, "canary", mail.agent,
-                fmt::format("The agent {} put a canary in {}.", mail.agent, mail.id));
+                fmt::format("There is a canary in {}, from {}.", mail.id, mail.agent));
   }
   if (rules.contains(Rule::injection_signal) && !outcome.author.empty()) {
     watch_spike(gateway, transaction, mail, "injection_spike",
@@ -93,16 +93,24 @@ void watch_findings(const Gateway& gateway, store::Transaction& transaction,
   }
   if (rules.contains(Rule::link) || rules.contains(Rule::remote_image)) {
     watch_spike(gateway, transaction, mail, "link_spike", mail.agent,
-                "replies with outside links came from the agent");
+                "replies with outside links came from");
   }
   if (rules.contains(Rule::recipient)) {
     watch_spike(gateway, transaction, mail, "recipient_spike", mail.agent,
-                "replies to forbidden recipients came from the agent");
+                "replies to forbidden recipients came from");
   }
   for (const policy::Finding& finding : outcome.verdict.findings()) {
-    if (finding.rule != Rule::inbound_rate && finding.rule != Rule::outbound_rate) continue;
+    const auto is_any = [&](std::initializer_list<Rule> some) {
+      return std::ranges::count(some, finding.rule) > 0;
+    };
+    if (is_any({Rule::ticket, Rule::unknown_action, Rule::step, Rule::hard_stop})) {
+      const std::string_view rule = info(finding.rule).name;
+      raise_alert(gateway, transaction, "refused_call", fmt::format("{} {}", mail.agent, rule),
+                  fmt::format("The call {} of {} broke the rule {}.", mail.id, mail.agent, rule));
+    }
+    if (!is_any({Rule::inbound_rate, Rule::outbound_rate, Rule::action_rate})) continue;
     const std::string topic =
-        fmt::format("{} mail of {}: {}", name_of(mail.direction), mail.agent, finding.reason);
+        fmt::format("{} traffic of {}: {}", name_of(mail.direction), mail.agent, finding.reason);
     raise_alert(gateway, transaction, "rate_limit", topic,
                 fmt::format("For {}, with {}.", topic, mail.id));
   }

@@ -9,6 +9,10 @@ namespace postern {
 void raise_alert(const Gateway& gateway, store::Transaction& transaction, const std::string& kind,
                  const std::string& topic, const std::string& text);
 
+// Counts `mail` for its kind and topic, and raises an alert past alerts.spike.
+void watch_spike(const Gateway& gateway, store::Transaction& transaction, const store::Mail& mail,
+                 const std::string& kind, const std::string& topic, std::string_view what);
+
 // Raises the alerts that one message's findings call for.
 void watch_findings(const Gateway& gateway, store::Transaction& transaction,
                     const store::Mail& mail, const Outcome& outcome);

@@ -17,12 +17,16 @@ Outcome run_mirrored(const Gateway& gateway, const store::Mail& mail, const stor
 Outcome run_append(const Gateway& gateway, store::Mail mail, policy::Purpose purpose,
                    store::Letter& letter);
 
+// For a call of a named action.
+Outcome run_action(const Gateway& gateway, const store::Mail& mail, Mode mode);
+
 inline Outcome run_flow(const Gateway& gateway, const store::Mail& mail, Mode mode) {
-  return (mail.direction == policy::Direction::inbound ? run_inbound : run_outbound)(gateway, mail,
-                                                                                     mode);
+  constexpr std::array kFlows{run_inbound, run_outbound, run_action};
+  return kFlows.at(static_cast<std::size_t>(mail.direction))(gateway, mail, mode);
 }
 
-// Holds the replies that were being sent when the gateway last ended.
+// These hold the replies and the writes that were under way when the gateway last ended.
 void hold_unfinished_replies(const Gateway& gateway);
+void hold_unfinished_calls(const Gateway& gateway);
 
 }  // namespace postern

@@ -5,6 +5,7 @@
 
 #include "gateway/config/config.hpp"
 #include "gateway/config/live_policy.hpp"
+#include "gateway/net/http.hpp"
 #include "gateway/sandbox/reader.hpp"
 #include "gateway/smtp/relay.hpp"
 #include "gateway/store/mail.hpp"
@@ -21,9 +22,10 @@ struct Gateway {
   sandbox::Reader& reader;
   std::function<smtp::Relay&(policy::Direction, const Agent&)> relay;
   std::string key;  // store::secret_key()
+  std::function<net::HttpAnswer(const net::HttpCall&)> back_end = net::fetch;
 
   Gateway under(const LivePolicy& other) const {
-    return {config, other, store, reader, relay, key};
+    return {config, other, store, reader, relay, key, back_end};
   }
 
   store::Mail new_mail(policy::Direction direction, const Agent& agent, smtp::Envelope envelope,
@@ -63,6 +65,10 @@ struct Outcome {
   // Who waits for an answer and may be written to, and the Message-ID of their mail.
   std::string customer;
   std::string customer_mail;
+  // Of a call.
+  std::string intent;
+  std::string action;
+  std::string twin;  // the ID of the earlier one that it repeats
 
   // Why it was held, rejected or deferred: a line for each cause.
   std::string causes() const;

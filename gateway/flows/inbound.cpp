@@ -5,6 +5,7 @@
 #include "gateway/flows/pauses.hpp"
 #include "gateway/flows/rate_limit.hpp"
 #include "gateway/flows/records.hpp"
+#include "gateway/flows/tickets.hpp"
 #include "gateway/mailbox/filing.hpp"
 #include "gateway/mailbox/flags.hpp"
 #include "gateway/store/held.hpp"
@@ -90,6 +91,10 @@ class Arrival {
     policy::InboundJudgement judgement = policy::judge_inbound(reading, facts, *policy_);
     correspondent_ = judgement.sender.correspondent;
     describe(reading.message, judgement);
+    policy::Ticket ticket;
+    if (policy_->gate.is_on() && !correspondent_.empty())
+      ticket = ticket_for(gateway_, mail_, reading.message, judgement, policy_->gate);
+    facts.ticket = ticket.code;
 
     // One transaction, so that two senders cannot both take an ID. The right to reply is durable
     // before the agent has the message.
@@ -114,6 +119,7 @@ class Arrival {
       record(transaction);
       if (mode_ == Mode::preview || outcome_.fate != Fate::delivered) return;
       rate_->usage().spend(transaction);
+      if (!ticket.code.empty()) issue_ticket(transaction, ticket, entry.thread);
       store::add_entries(transaction, mail_.agent, facts.now, placement.entries);
       store::Prints(transaction, gateway_.key)
           .add_written(entry.correspondent, traces, policy_->outbound.common_after, facts.now);

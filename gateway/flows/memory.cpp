@@ -1,5 +1,6 @@
 #include "gateway/flows/memory.hpp"
 
+#include "gateway/store/calls.hpp"
 #include "gateway/store/prints.hpp"
 #include "gateway/store/threads.hpp"
 
@@ -32,6 +33,13 @@ std::string StoredMemory::thread_text() const {
     for (const mime::Section& section : message.sections) (text += section.text) += '\n';
   }
   return text;
+}
+
+std::optional<policy::CallState> StoredMemory::latest_call(std::string_view action) const {
+  if (!answered_) return std::nullopt;
+  return gateway_.store.look([&](store::Transaction& transaction) {
+    return store::latest_call(transaction, answered_->correspondent, answered_->thread, action);
+  });
 }
 
 }  // namespace postern

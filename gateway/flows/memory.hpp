@@ -15,6 +15,7 @@ class StoredMemory final : public policy::Memory {
   bool belongs_to_others(const std::string& reader, const std::vector<policy::Print>& prints,
                          std::size_t common_after) const override;
   std::string thread_text() const override;
+  std::optional<policy::CallState> latest_call(std::string_view action) const override;
 
  private:
   const Gateway& gateway_;

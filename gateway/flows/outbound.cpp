@@ -129,7 +129,13 @@ class Reply {
     recorder_.relayed(transaction, outcome_, delivery);
     if (outcome_.fate != Fate::delivered) rate_->usage().give_back(transaction);
     if (outcome_.fate == Fate::delivered) {
-      store::Prints(transaction, gateway_.key).add_sent(judged_.traces, now());
+      store::Prints prints(transaction, gateway_.key);
+      prints.add_sent(judged_.traces, now());
+      // A person has let this reader have these words, so a stock phrase becomes common in time.
+      if (mode_ == Mode::released && !outcome_.customer.empty() &&
+          outcome_.verdict.rules().contains(policy::Rule::crossing))
+        prints.add_written(outcome_.customer, {judged_.traces.runs}, policy_->outbound.common_after,
+                           now());
       note_attempt(transaction, AttemptState::delivered);
       store::add_entries(transaction, mail_.agent, now(), judged_.entries);
     } else if (outcome_.fate == Fate::held || mode_ == Mode::released) {

@@ -52,6 +52,15 @@ void pause(const Gateway& gateway, store::Pause given) {
   const store::PauseScope& scope = given.scope;
   if (!scope.agent.empty() && gateway.config.agent_named(scope.agent) == nullptr)
     throw BadInput(fmt::format("no agent is named {}", scope.agent));
+  const auto policy = gateway.policy.current();
+  if (!scope.intent.empty() && !policy->gate.intents.contains(scope.intent))
+    throw BadInput("no intent is named " + scope.intent);
+  if (!scope.action.empty() && !policy->gate.actions.contains(scope.action) &&
+      !mime::is_one_of(scope.action, policy::kOwnTools))
+    throw BadInput("no action is named " + scope.action);
+  if (!(scope.intent + scope.action).empty() &&
+      mime::is_one_of(scope.direction, "inbound outbound"))
+    throw BadInput("mail has no intent or action");
   gateway.store.transact(
       [&](store::Transaction& transaction) { begin(gateway, transaction, given); });
 }
@@ -68,7 +77,10 @@ void resume(const Gateway& gateway, const store::PauseScope& scope, const std::s
 
 bool is_paused(store::Transaction& transaction, const store::Mail& mail, const Outcome& outcome) {
   return store::is_paused(transaction,
-                          {.agent = mail.agent, .direction = std::string(name_of(mail.direction))},
+                          {.agent = mail.agent,
+                           .direction = std::string(name_of(mail.direction)),
+                           .intent = outcome.intent,
+                           .action = outcome.action},
                           outcome.parties);
 }
 

@@ -107,42 +107,55 @@ void Recorder::hold(store::Transaction& transaction, const Outcome& outcome) con
 }
 
 // Mail from a mailbox cannot be deferred without stalling all that follows it.
-void Recorder::check_quota(store::Transaction& transaction) const {
-  if (mail_.client == store::kFromMailbox || store::find_held(transaction, mail_.id)) return;
+bool Recorder::has_room(store::Transaction& transaction) const {
+  if (mail_.client == store::kFromMailbox || store::find_held(transaction, mail_.id)) return true;
   const store::HeldTotals held = store::held_totals(transaction, name_of(mail_.direction));
-  if (gateway_.config.review.is_full(held.count, held.size))
-    throw std::runtime_error(fmt::format("the {} review queue is full", name_of(mail_.direction)));
+  return !gateway_.config.review.is_full(held.count, held.size);
 }
 
 void Recorder::index(store::Transaction& transaction, const Outcome& outcome) const {
   std::vector<std::string> parties = outcome.parties;
   parties.push_back(gateway_.agent_of(mail_).addresses.front());
-  store::note_message(transaction,
-                      {.id = mail_.id,
-                       .time = mail_.time,
-                       .direction = std::string(name_of(mail_.direction)),
-                       .agent = mail_.agent,
-                       .author = outcome.author,
-                       .recipients = mail_.envelope.recipients,
-                       .subject = outcome.subject,
-                       .message_id = outcome.message_id,
-                       .thread = outcome.traffic.thread.empty() ? mail_.id : outcome.traffic.thread,
-                       .fate = std::string(name_of(outcome.fate)),
-                       .rules = rule_names(outcome.verdict)},
-                      parties);
+  store::note_message(
+      transaction,
+      {.id = mail_.id,
+       .time = mail_.time,
+       .direction = std::string(name_of(mail_.direction)),
+       .agent = mail_.agent,
+       .author = outcome.author,
+       .recipients = mail_.direction == policy::Direction::action ? outcome.parties
+                                                                  : mail_.envelope.recipients,
+       .subject = outcome.subject,
+       .message_id = outcome.message_id,
+       .thread = outcome.traffic.thread.empty() ? mail_.id : outcome.traffic.thread,
+       .fate = std::string(name_of(outcome.fate)),
+       .rules = rule_names(outcome.verdict)},
+      parties);
 }
 
-void Recorder::judged(store::Transaction& transaction, const Outcome& outcome) const {
-  if (outcome.fate == Fate::held) check_quota(transaction);
+void Recorder::judged(store::Transaction& transaction, Outcome& outcome) const {
+  const bool has_canary = outcome.verdict.rules().contains(policy::Rule::canary);
+  if (outcome.fate != Fate::held || has_room(transaction)) {
+    store::save_original(transaction, mail_);
+  } else {
+    outcome.fate = Fate::deferred;
+    outcome.trouble = "the review queue is full";
+  }
   // What is judged again on its release has had its alerts.
   if (!store::find_held(transaction, mail_.id)) {
     watch_findings(gateway_, transaction, mail_, outcome);
-    if (outcome.verdict.rules().contains(policy::Rule::canary))
-      pause_on_canary(gateway_, transaction, mail_, policy_);
+    if (has_canary) pause_on_canary(gateway_, transaction, mail_, policy_);
   }
-  store::save_original(transaction, mail_);
   index(transaction, outcome);
-  append(transaction, "judged", json::serialize(to_json(mail_, outcome)));
+  json::object detail = to_json(mail_, outcome);
+  if (has_canary) {
+    const auto masked = [&](const std::string& path) {
+      return policy_.content->masked(mime::to_utf8(path, ""));
+    };
+    detail["sender"] = masked(mail_.envelope.sender);
+    detail["recipients"] = json_array(mail_.envelope.recipients, masked);
+  }
+  append(transaction, "judged", json::serialize(detail));
   if (outcome.fate == Fate::held) hold(transaction, outcome);
 }
 

@@ -13,9 +13,9 @@ class Recorder {
   Recorder(const Gateway& gateway, const store::Mail& mail, const policy::Policy& policy)
       : gateway_(gateway), mail_(mail), policy_(policy) {}
 
-  // Stores the original with the verdict, and holds it if that is its fate. Throws if the review
-  // queue has no room for it.
-  void judged(store::Transaction& transaction, const Outcome& outcome) const;
+  // Stores the original with the verdict, and holds it if that is its fate. If the review queue
+  // has no room, it is deferred instead.
+  void judged(store::Transaction& transaction, Outcome& outcome) const;
 
   // Stores what the next hop was given and what it said, and holds the message if that is its fate.
   void relayed(store::Transaction& transaction, const Outcome& outcome,
@@ -34,7 +34,7 @@ class Recorder {
  private:
   void append(store::Transaction& transaction, std::string_view name, std::string detail) const;
   void index(store::Transaction& transaction, const Outcome& outcome) const;
-  void check_quota(store::Transaction& transaction) const;
+  bool has_room(store::Transaction& transaction) const;
 
   const Gateway& gateway_;
   const store::Mail& mail_;

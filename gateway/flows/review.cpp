@@ -7,6 +7,7 @@
 #include "gateway/flows/notices.hpp"
 #include "gateway/flows/pauses.hpp"
 #include "gateway/flows/records.hpp"
+#include "gateway/store/calls.hpp"
 #include "gateway/store/messages.hpp"
 #include "gateway/system/errors.hpp"
 #include "mime/message/part.hpp"
@@ -64,6 +65,7 @@ void ask_again(const Gateway& gateway, store::Transaction& transaction, store::H
                 fmt::format("{} was approved, but needs a new decision.", held.id));
   }
   held.state = HeldState::waiting;
+  held.time = now();  // it gets its whole time for a decision
   held.reason = reason;
   held.approver = held.digest = "";
   held.due = held.tries = 0;
@@ -122,6 +124,7 @@ void end(const Gateway& gateway, store::Transaction& transaction, const store::M
          const store::Held& held, std::string_view fate, bool note_customer) {
   store::remove_held(transaction, mail.id);
   store::set_fate(transaction, mail.id, fate);
+  store::end_parked_call(transaction, mail.id, fate);
   announce_end(gateway, transaction, mail, held, fate, note_customer);
 }
 

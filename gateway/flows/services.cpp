@@ -35,7 +35,7 @@ smtp::Reply InboundService::submit(smtp::Submission submission) {
     mail.client = submission.client;
     const Fate fate = run_inbound(gateway_, mail, Mode::live).fate;
     if (fate == Fate::deferred)
-      return {451, "4.4.0", "The next hop did not take the message; try again later"};
+      return {451, "4.4.0", "The message cannot be taken now; try again later"};
     if (fate != Fate::rejected) taken.push_back(mail.id);
   }
   if (taken.empty()) return {550, "5.7.1", "Refused by policy"};

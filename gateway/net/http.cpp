@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "gateway/net/addresses.hpp"
+#include "mime/text/codec.hpp"
 #include "mime/text/host.hpp"
 #include "mime/text/strings.hpp"
 
@@ -22,18 +23,11 @@ std::size_t collect(char* bytes, std::size_t /*one*/, std::size_t size, void* in
 
 }  // namespace
 
-std::string percent_encoded(std::string_view text) {
-  const CurlText escaped(
-      curl_easy_escape(nullptr, std::string(text).c_str(), static_cast<int>(text.size())),
-      curl_free);
-  return escaped.get();
-}
-
 HttpAnswer post_form(const std::string& url, const std::vector<mime::Field>& form,
                      const std::filesystem::path& ca_file) {
   std::string body;
   for (const auto& [name, value] : form)
-    body += fmt::format("{}{}={}", body.empty() ? "" : "&", name, percent_encoded(value));
+    body += fmt::format("{}{}={}", body.empty() ? "" : "&", name, mime::encode_percent(value));
   return fetch({.url = url, .body = body, .ca_file = ca_file});
 }
 

@@ -33,9 +33,6 @@ HttpAnswer fetch(const HttpCall& call);
 HttpAnswer post_form(const std::string& url, const std::vector<mime::Field>& form,
                      const std::filesystem::path& ca_file);
 
-// All but letters, digits and "-._~" (RFC 3986 2.3).
-std::string percent_encoded(std::string_view text);
-
 // Whether `url` is an https URL, or an http one on loopback.
 bool is_private_url(const std::string& url);
 

@@ -27,6 +27,10 @@ std::vector<AuditRecord> records_where(Transaction& transaction, std::string_vie
   return records;
 }
 
+std::string detail_hash_of(const AuditRecord& record) {
+  return policy::sha256(fmt::format("{}:{}{}", record.salt.size(), record.salt, record.detail));
+}
+
 std::string hash_of(const AuditRecord& record, std::string_view previous) {
   std::string input = fmt::format("{} {} {}", previous, record.position, record.time);
   for (const std::string* field :
@@ -56,7 +60,7 @@ std::string_view fault_of(Transaction& transaction, const AuditRecord& record,
   if (hash_of(record, previous) != record.hash)
     return "was changed, or the record before it was removed";
   if (!record.detail.empty())
-    return policy::sha256(record.salt + record.detail) == record.detail_hash ? "" : "was changed";
+    return detail_hash_of(record) == record.detail_hash ? "" : "was changed";
   const auto erasures = transaction.run(
       "SELECT 1 FROM audit WHERE id = $1 AND event = 'erased' AND position > $2 LIMIT 1",
       {record.id, record.position});
@@ -70,7 +74,7 @@ void append_audit(Transaction& transaction, AuditRecord record) {
       transaction.run("SELECT position, hash FROM audit ORDER BY position DESC LIMIT 1", {});
   record.position = last.empty() ? 1 : last[0].number(0) + 1;
   record.salt = random_hex(16);
-  record.detail_hash = policy::sha256(record.salt + record.detail);
+  record.detail_hash = detail_hash_of(record);
   transaction.run(
       "INSERT INTO audit VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
       {record.position, record.time, record.id, record.direction, record.agent, record.event,
@@ -123,7 +127,9 @@ ChainReport verify_audit(Transaction& transaction, std::string_view known_head) 
         report.fault = fmt::format("record {} {}", record.position, fault);
         return report;
       }
-      ++report.records;
+      if (report.records++ == 0) report.pruned = record.position - 1;
+      if (has_known_head && (record.event == "erased" || record.event == "pruned"))
+        ++report.removals;
       report.erased += record.detail.empty() ? 1 : 0;
       report.head = record.hash;
       has_known_head |= record.hash == known_head;

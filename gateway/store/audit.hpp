@@ -41,8 +41,10 @@ bool prune_audit(Transaction& transaction, std::int64_t before, std::int64_t now
 struct ChainReport {
   std::int64_t records = 0;
   std::int64_t erased = 0;
-  std::string head;   // the last record's hash
-  std::string fault;  // empty if the chain holds
+  std::int64_t pruned = 0;
+  std::int64_t removals = 0;  // `erased` and `pruned` records after the known head
+  std::string head;           // the last record's hash
+  std::string fault;          // empty if the chain holds
 };
 
 // A `known_head` from an earlier check must still be in the chain.

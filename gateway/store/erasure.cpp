@@ -1,7 +1,6 @@
 #include "gateway/store/erasure.hpp"
 
 #include <limits>
-#include <set>
 
 #include "gateway/store/audit.hpp"
 #include "gateway/store/folders.hpp"
@@ -10,6 +9,8 @@
 #include "gateway/store/lists.hpp"
 #include "gateway/store/messages.hpp"
 #include "gateway/store/prints.hpp"
+#include "mime/message/address.hpp"
+#include "policy/addresses.hpp"
 
 namespace postern::store {
 namespace {
@@ -54,11 +55,21 @@ std::size_t expire_mail(Store& store, std::int64_t before, const std::function<b
     return !transaction
                 .run(
                     "DELETE FROM threads WHERE time < $1 AND position IN "
-                    "(SELECT position FROM threads ORDER BY position LIMIT $2) RETURNING time",
+                    "(SELECT position FROM threads WHERE thread NOT IN "
+                    "(SELECT thread FROM held JOIN messages ON messages.id = held.id) "
+                    "ORDER BY position LIMIT $2) RETURNING time",
                     {before, kBatch})
                 .empty();
   });
+  store.transact([&](Transaction& transaction) {
+    const std::string unneeded =
+        " NOT IN (SELECT ticket FROM calls JOIN held ON held.id = calls.id)";
+    transaction.run("DELETE FROM tickets WHERE expires < $1 AND code" + unneeded, {before});
+    transaction.run("DELETE FROM calls WHERE time < $1 AND ticket" + unneeded, {before});
+    transaction.run("DELETE FROM notes WHERE time < $1", {before});
+  });
   if (go_on()) erase_prints(store, 0, before);
+  if (count > 0) store.scrub();
   return count;
 }
 
@@ -80,24 +91,34 @@ void expire_records(Store& store, std::int64_t before, std::int64_t now,
   });
 }
 
-std::vector<std::string> messages_concerning(Transaction& transaction, const std::string& address) {
+Person person_at(Transaction& transaction, const std::string& address) {
   constexpr std::int64_t kAll = std::numeric_limits<std::int64_t>::max();
-  std::set<std::string> ids;
-  for (Message& message : search_messages(transaction, {.address = address}, kAll))
-    ids.insert(std::move(message.id));
+  Person person{{address}};
+  const std::string with_detail = std::string(mime::local_part_of(address)) + '+';
+  for (Message& message : search_messages(transaction, {.text = with_detail}, kAll)) {
+    message.recipients.push_back(message.author);
+    for (const std::string& party : message.recipients) {
+      if (policy::is_own_address({address}, party)) person.addresses.insert(mime::to_lower(party));
+    }
+  }
+  for (const std::string& one : person.addresses) {
+    for (Message& message : search_messages(transaction, {.address = one}, kAll))
+      person.messages.insert(std::move(message.id));
+    for (const Row& row :
+         transaction.run("SELECT id FROM messages WHERE thread IN (SELECT thread FROM threads "
+                         "WHERE correspondent = $1 AND origin = 'received' AND original = thread)",
+                         {one}))
+      person.messages.insert(row.text(0));
+  }
   for (const Row& row :
-       transaction.run("SELECT id FROM messages WHERE thread IN (SELECT thread FROM threads "
-                       "WHERE correspondent = $1 AND origin = 'received' AND original = thread)",
-                       {address}))
-    ids.insert(row.text(0));
-  return {ids.begin(), ids.end()};
+       transaction.run("SELECT id FROM originals WHERE instr(lower(content), $1) > 0", {address})) {
+    if (!person.messages.contains(row.text(0))) person.mentions.insert(row.text(0));
+  }
+  return person;
 }
 
-std::size_t forget_person(Store& store, std::string_view key, const std::string& address,
-                          std::int64_t now) {
-  std::vector<std::string> ids = store.look(
-      [&](Transaction& transaction) { return messages_concerning(transaction, address); });
-  const std::size_t count = ids.size();
+void forget_person(Store& store, std::string_view key, const Person& person, std::int64_t now) {
+  std::vector<std::string> ids(person.messages.begin(), person.messages.end());
   while (!ids.empty()) {
     store.transact([&](Transaction& transaction) {
       for (std::int64_t left = kBatch; left > 0 && !ids.empty(); --left, ids.pop_back()) {
@@ -114,12 +135,15 @@ std::size_t forget_person(Store& store, std::string_view key, const std::string&
       }
     });
   }
-  store.transact([&](Transaction& transaction) {
-    transaction.run("DELETE FROM threads WHERE correspondent = $1", {address});
-  });
-  erase_prints(store, owner_number(key, address), 0);
+  for (const std::string& address : person.addresses) {
+    store.transact([&](Transaction& transaction) {
+      transaction.run("DELETE FROM threads WHERE correspondent = $1", {address});
+      for (const std::string table : {"tickets", "calls", "notes"})
+        transaction.run("DELETE FROM " + table + " WHERE customer = $1", {address});
+    });
+    erase_prints(store, owner_number(key, address), 0);
+  }
   store.scrub();
-  return count;
 }
 
 }  // namespace postern::store

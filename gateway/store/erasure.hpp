@@ -1,6 +1,8 @@
 // Removes what is too old, or what a person has asked to have removed, from every table.
 #pragma once
 
+#include <set>
+
 #include "gateway/store/store.hpp"
 
 namespace postern::store {
@@ -12,12 +14,16 @@ std::size_t expire_mail(Store& store, std::int64_t before, const std::function<b
 void expire_records(Store& store, std::int64_t before, std::int64_t now,
                     const std::function<bool()>& go_on);
 
-// The IDs of all mail from or to `address`, and of all else in the threads that are theirs.
-std::vector<std::string> messages_concerning(Transaction& transaction, const std::string& address);
+struct Person {
+  std::set<std::string> addresses;  // with each +detail that they have used
+  std::set<std::string> messages;   // from or to them, and all else in the threads that they began
+  std::set<std::string> mentions;   // other messages whose bytes hold the address
+};
 
-// Those messages with the details of their audit records, and the person's threads and
-// fingerprints. Returns how many messages went.
-std::size_t forget_person(Store& store, std::string_view key, const std::string& address,
-                          std::int64_t now);
+Person person_at(Transaction& transaction, const std::string& address);
+
+// Their messages with the details of those audit records, and their threads, calls and
+// fingerprints.
+void forget_person(Store& store, std::string_view key, const Person& person, std::int64_t now);
 
 }  // namespace postern::store

@@ -44,9 +44,9 @@ void hold(Transaction& transaction, const Held& held) {
 void save_held(Transaction& transaction, const Held& held) {
   transaction.run(
       "UPDATE held SET reason = $2, state = $3, approver = $4, digest = $5, claimant = $6, "
-      "due = $7, tries = $8 WHERE id = $1",
+      "due = $7, tries = $8, time = $9 WHERE id = $1",
       {held.id, held.reason, name_of(held.state), held.approver, held.digest, held.claimant,
-       held.due, held.tries});
+       held.due, held.tries, held.time});
 }
 
 std::vector<Held> list_held(Transaction& transaction, std::string_view direction,

@@ -115,7 +115,9 @@ std::vector<Message> conversation_of(Transaction& transaction, const Message& me
 
 std::vector<std::string> stored_since(Transaction& transaction, std::int64_t time) {
   return first_column(transaction.run(
-      "SELECT id FROM messages WHERE stored = 1 AND time >= $1 ORDER BY time, position", {time}));
+      "SELECT id FROM messages WHERE stored = 1 AND time >= $1 AND direction <> 'action' "
+      "ORDER BY time, position",
+      {time}));
 }
 
 }  // namespace postern::store

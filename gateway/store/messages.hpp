@@ -52,7 +52,7 @@ std::vector<Message> search_messages(Transaction& transaction, const Search& sea
 std::vector<Message> conversation_of(Transaction& transaction, const Message& message,
                                      std::int64_t count);
 
-// Those whose content is still stored, oldest first.
+// Mail whose content is still stored, oldest first.
 std::vector<std::string> stored_since(Transaction& transaction, std::int64_t time);
 
 }  // namespace postern::store

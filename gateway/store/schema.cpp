@@ -140,6 +140,49 @@ CREATE TABLE admins (name TEXT PRIMARY KEY, role TEXT NOT NULL, password_hash TE
 
 CREATE TABLE sessions (token_hash TEXT PRIMARY KEY, admin TEXT NOT NULL, expires BIGINT NOT NULL);
 
+CREATE TABLE tickets (
+  code TEXT PRIMARY KEY,
+  mail TEXT NOT NULL,
+  message_id TEXT NOT NULL,
+  agent TEXT NOT NULL,
+  customer TEXT NOT NULL,
+  thread TEXT NOT NULL,
+  verified INTEGER NOT NULL,
+  first_seen INTEGER NOT NULL,
+  choices TEXT NOT NULL,
+  expires BIGINT NOT NULL,
+  intent TEXT NOT NULL);
+
+CREATE TABLE calls (
+  position INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  time BIGINT NOT NULL,
+  ticket TEXT NOT NULL,
+  agent TEXT NOT NULL,
+  customer TEXT NOT NULL,
+  thread TEXT NOT NULL,
+  action TEXT NOT NULL,
+  proposal TEXT NOT NULL,
+  record TEXT NOT NULL,
+  value BIGINT NOT NULL,
+  state TEXT NOT NULL,
+  writes INTEGER NOT NULL,
+  approved INTEGER NOT NULL,
+  finished BIGINT NOT NULL,
+  result TEXT NOT NULL);
+CREATE INDEX calls_by_ticket ON calls (ticket);
+CREATE INDEX calls_by_customer ON calls (customer, action);
+CREATE INDEX calls_by_record ON calls (record, action);
+
+CREATE TABLE notes (
+  position INTEGER PRIMARY KEY,
+  time BIGINT NOT NULL,
+  agent TEXT NOT NULL,
+  customer TEXT NOT NULL,
+  mail TEXT NOT NULL,
+  text TEXT NOT NULL);
+CREATE INDEX notes_by_customer ON notes (customer, agent);
+
 CREATE TABLE attempts (
   fingerprint TEXT PRIMARY KEY,
   id TEXT NOT NULL,

@@ -74,6 +74,14 @@ std::vector<std::string> received_in_thread(Transaction& transaction,
   return messages;
 }
 
+bool wrote_before(Transaction& transaction, std::string_view agent, std::string_view correspondent,
+                  std::int64_t time) {
+  return !transaction
+              .run(select_where("correspondent = $2 AND origin = 'received' AND time < $3 LIMIT 1"),
+                   {agent, correspondent, time})
+              .empty();
+}
+
 void add_entries(Transaction& transaction, std::string_view agent, std::int64_t time,
                  const std::vector<policy::ThreadEntry>& entries) {
   for (const policy::ThreadEntry& entry : entries) {

@@ -22,6 +22,9 @@ std::optional<policy::ThreadEntry> latest_from(Transaction& transaction, std::st
 std::vector<std::string> received_in_thread(Transaction& transaction,
                                             const policy::ThreadEntry& entry, std::int64_t count);
 
+bool wrote_before(Transaction& transaction, std::string_view agent, std::string_view correspondent,
+                  std::int64_t time);
+
 void add_entries(Transaction& transaction, std::string_view agent, std::int64_t time,
                  const std::vector<policy::ThreadEntry>& entries);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <boost/json.hpp>
 
 #include "mime/text/charset.hpp"
@@ -18,6 +20,12 @@ json::array json_array(const Range& items, const Convert& convert) {
   json::array array;
   for (const auto& item : items) array.emplace_back(convert(item));
   return array;
+}
+
+// A number as people write it: 19.99, and not 1.999E1.
+inline std::string scalar_text(const json::value& value) {
+  if (value.is_string()) return std::string(value.get_string());
+  return value.is_double() ? fmt::format("{:.15g}", value.get_double()) : json::serialize(value);
 }
 
 // Empty unless `owner` is an object with such a string.

@@ -22,7 +22,7 @@ void write(spdlog::level::level_enum level, std::string_view text) {
   constexpr std::size_t kLongestLine = 2000;
   mime::Remarks ignored;
   if (!logger().should_log(level)) return;
-  const std::string masked = replace_local_parts(text, [](std::string_view) { return "***"; });
+  const std::string masked = without_local_parts(text);
   logger().log(level, spdlog::string_view_t(mime::clean_line(masked, kLongestLine, ignored)));
 }
 

@@ -17,6 +17,10 @@ void log_error(std::string_view text);
 std::string replace_local_parts(std::string_view text,
                                 const std::function<std::string(std::string_view)>& replacement);
 
+inline std::string without_local_parts(std::string_view text) {
+  return replace_local_parts(text, [](std::string_view) { return "***"; });
+}
+
 // Until this is called, only warnings and errors are written.
 void start_log(bool verbose);
 

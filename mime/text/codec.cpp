@@ -7,6 +7,8 @@
 #include <charconv>
 #include <cstdint>
 
+#include "mime/text/strings.hpp"
+
 namespace postern::mime {
 namespace {
 
@@ -71,6 +73,13 @@ std::optional<std::string> decode_hex(std::string_view text) {
     bytes += *byte;
   }
   return bytes;
+}
+
+std::string encode_percent(std::string_view text) {
+  std::string encoded;
+  for (const char c : text)
+    encoded += is_alnum(c) || contains("-._~", c) ? std::string(1, c) : '%' + encode_hex({&c, 1});
+  return encoded;
 }
 
 std::string decode_escapes(std::string_view text, char escape) {

@@ -23,6 +23,9 @@ std::optional<char> hex_byte(std::string_view text);
 // Decodes `escape` with two hex digits. One without them stays as it is.
 std::string decode_escapes(std::string_view text, char escape);
 
+// All but letters, digits and "-._~" (RFC 3986 2.3).
+std::string encode_percent(std::string_view text);
+
 inline std::string decode_percent(std::string_view text) {
   return decode_escapes(text, '%');
 }

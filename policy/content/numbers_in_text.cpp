@@ -21,6 +21,7 @@ const PatternSet& patterns() {
       {R"((?i)(^|[^a-z])(call|dial|ring|text us|phone|t[eé]l(e[fp]|é[fp]|[^a-z])|mobil|móvil|cell|fax|whats ?app|)"
        R"(hotline|helpline|sms|anruf|rufen|handy|appel|ll[aá]m|chiama|ligue|celular|bel[^a-z])|電話|电话|телефон|звони)",
        R"((?i)(^|[^a-z])(order|invoice|track|parcel|shipment|ref[^u]|ticket|case|serial|sku|ean|vat|account|rma|)"
+       R"(booking|customer n|customer id|member|item|imei|sort code|kunden|buchung|)"
        R"(bestell|rechnung|sendung|commande|facture|colis|suivi|pedido|factura|fatura|ordine|fattura)|#|注文|订单)",
        R"(\d{4}[-/.]\d\d?[-/.]\d\d?([ T]\d\d)?|\d\d?[-/.]\d\d?[-/.](19|20)\d\d( \d\d)?)"});
   return compiled;
@@ -63,6 +64,22 @@ bool has_phone_form(const Number& number) {
          (number.digits.starts_with('0') && is_grouped && number.digits.size() >= 9);
 }
 
+bool is_time_range(const Number& number) {
+  const auto is_time = [&](std::size_t at) {
+    return number.digits.substr(at, 2) < "24" &&
+           mime::is_one_of(number.digits.substr(at + 2, 2), "00 15 30 45");
+  };
+  return number.shape == "0000-0000" && is_time(0) && is_time(4);
+}
+
+// Whether a word names the number after `gap`, as in "order no. is", and not in "order, ring".
+bool labels_across(std::string_view gap) {
+  static const PatternSet joint(
+      {R"((?i)^[a-z]*[ .:#]*((no|nr|n°|id|code|is|was|ist|lautet|est|es|è|é)[ .:#]*)*.$)",
+       R"((?i)^[^,.;]*(number|nummer|num[eé]ro|número|reference|code)[^,;]*$)"});
+  return !mime::is_ascii(gap.substr(0, 1)) || !joint.find(std::string(gap) + ' ').empty();
+}
+
 class NumberFinder {
  public:
   explicit NumberFinder(std::string_view text) : text_(text) {}
@@ -88,6 +105,7 @@ class NumberFinder {
     const auto [begin, end] = number.span;
     const std::size_t size = number.digits.size();
     if (mime::contains(number.shape, '+') && size > kFewestDigits) return Kind::phone;
+    if (is_time_range(number)) return std::nullopt;
     std::size_t start = begin - std::min(begin, kReach);
     while (start < begin && (text_[start] & 0xC0) == 0x80) ++start;
     std::optional<PatternSet::Match> nearest;
@@ -99,7 +117,12 @@ class NumberFinder {
     const bool is_attached = (begin > 0 && (mime::is_alpha(text_[begin - 1]) ||
                                             mime::contains("-/=_", text_[begin - 1]))) ||
                              (end < text_.size() && mime::is_alpha(text_[end]));
-    const bool is_order = is_attached || (nearest && nearest->pattern == order_word);
+    bool is_order = nearest && nearest->pattern == order_word;
+    if (is_order && has_phone_form(number)) {
+      const std::size_t word_end = std::min(begin, start + nearest->span.end);
+      is_order = labels_across(text_.substr(word_end, begin - word_end));
+    }
+    is_order |= is_attached;
     if (!is_order && (nearest || has_phone_form(number))) return Kind::phone;
     if (size < 9) return std::nullopt;
     return is_order || size > 11 ? Kind::other_number : Kind::bare_number;

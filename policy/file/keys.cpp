@@ -98,6 +98,70 @@ std::vector<Key> mail_keys() {
   };
 }
 
+std::vector<Key> gate_keys() {
+  return {
+      {"intents.*.description", text, "", "What the agent is told of it"},
+      {"intents.*.keywords", list, "", "Text in a mail that makes its label hint at this intent"},
+      {"intents.*.steps", list, "", "The actions that may follow, in this order"},
+      {"intents.*.times.*", number, "1", "How often that step may be called, up to 20"},
+      {"actions.*.description", text, "", "What the agent is told of it"},
+      {"actions.*.effect", choice, "", "Required", {"read", "reversible", "irreversible"}},
+      {"actions.*.method", choice, "", "Required", {"GET", "POST", "PUT", "PATCH", "DELETE"}},
+      {"actions.*.url", text, "",
+       "Required. `{customer}` and `{NAME}` of a parameter may stand in its path and query"},
+      {"actions.*.public", flag, "false",
+       "A read that touches no account, and so serves unverified senders too"},
+      {"actions.*.customer_field", text, "customer",
+       "The member of a JSON body that holds the sender's address"},
+      {"actions.*.parameters.*.description", text, "", "What the agent is told of it"},
+      {"actions.*.parameters.*.type",
+       choice,
+       "string",
+       "An amount has up to two decimals",
+       {"string", "integer", "amount", "boolean"}},
+      {"actions.*.parameters.*.optional", flag, "false", "It may be left out"},
+      {"actions.*.parameters.*.choices", list, "", "The only values"},
+      {"actions.*.parameters.*.pattern", text, "", "A regular expression for a whole string"},
+      {"actions.*.parameters.*.max_length", number, "200", "The bytes of a string, up to 4000"},
+      {"actions.*.parameters.*.min", number, "0",
+       "Of an integer; for an amount the default is 0.01"},
+      {"actions.*.parameters.*.max", number, "",
+       "Of an integer, or of an amount, which requires it"},
+      {"actions.*.parameters.*.from", text, "",
+       "`ACTION.FIELD`: it must be that field of a record from an earlier step"},
+      {"actions.*.parameters.*.at_most", text, "",
+       "A field of that record which the amounts of all calls on it may not exceed"},
+      {"actions.*.parameters.*.less", text, "",
+       "A field of that record with what the back end knows to be used"},
+      {"actions.*.result.records", text, "",
+       "The path to the records in the answer, such as `data.orders`"},
+      {"actions.*.result.fields", list, "",
+       "What the agent gets of each, such as `total` or `items.name`"},
+      {"actions.*.result.private", list, "",
+       "Those of them that may not be mailed to another customer, however short"},
+      {"actions.*.result.max_records", number, "10", "Up to 100"},
+      {"actions.*.claims", list, "", "Regular expressions by which a reply says that it was done"},
+      {"gates.*.decision",
+       choice,
+       "run",
+       "What becomes of a call of the action of this name",
+       {"run", "park", "stop"}},
+      {"gates.*.ceiling", number, "",
+       "The amount that may run without a person, for one record and for one customer"},
+      {"gates.*.ceiling_period", text, "1d", "Over which a customer's amounts add up"},
+      {"gates.*.calls.customer", list, "10/h",
+       "Calls for one customer; for a read the default is 60/h"},
+      {"gates.*.calls.all", list, "30/10m", "Calls for all; a read has no default"},
+      {"gates.*.value.customer", list, "none",
+       "The sum of the amounts for one customer, such as `500/d`"},
+      {"gates.*.value.all", list, "none", "The same for all"},
+      {"tickets.expire_after", text, "1d", "How long a mail's ticket works, up to 30d"},
+      {"tickets.narrow_by_keywords", flag, "false",
+       "An intent with keywords can only be chosen if the mail has one"},
+      {"tickets.notes", flag, "false", "Offer the tools `remember` and `recall`"},
+  };
+}
+
 void check_below(const Setting& section, const std::string& prefix) {
   const std::vector<std::string_view> known = keys_below(prefix);
   if (known.empty()) return;
@@ -112,6 +176,7 @@ void check_below(const Setting& section, const std::string& prefix) {
 std::span<const Key> all_keys() {
   static const std::vector<Key> keys = [] {
     std::vector<Key> all = mail_keys();
+    std::ranges::move(gate_keys(), std::back_inserter(all));
     for (const RuleInfo& one : all_rules()) {
       all.push_back(
           {"rules." + std::string(one.name), rule, name_of(one.default_action), one.meaning});

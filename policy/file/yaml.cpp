@@ -250,7 +250,8 @@ std::chrono::seconds Setting::duration_or(std::chrono::seconds fallback,
 
 std::size_t Setting::one_of(const std::vector<std::string_view>& words) const {
   const std::string given = text();
-  const auto found = std::ranges::find(words, mime::to_lower(given));
+  const auto found = std::ranges::find_if(
+      words, [&](std::string_view word) { return mime::iequals(word, given); });
   if (found == words.end()) {
     fail(fmt::format("\"{}\" is not possible here; {}", given, advice(given, words)));
   }

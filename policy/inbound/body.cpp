@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "mime/text/clean.hpp"
 #include "mime/text/strings.hpp"
@@ -207,6 +208,14 @@ std::string write_body(const Reading& reading, const InboundJudgement& judgement
     first_label += fmt::format(" Its spaces are shown as {}.", kDatamark);
   }
   out.label(first_label);
+  if (!facts.ticket.empty()) {
+    // A label is stripped from a quote only up to a length.
+    const auto hints =
+        std::span(judgement.hints).first(std::min<std::size_t>(judgement.hints.size(), 5));
+    out.label(fmt::format(
+        "the ticket for tools is {}{}", facts.ticket,
+        hints.empty() ? "" : fmt::format("; its keywords hint at: {}", fmt::join(hints, ", "))));
+  }
   write_sections(out, reading.message.sections, settings.budgets);
 
   std::size_t left_for_files = settings.budgets.attachments;

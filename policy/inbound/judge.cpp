@@ -107,7 +107,14 @@ InboundJudgement judge_inbound(const Reading& reading, const Facts& facts, const
   if (score >= policy.inbound.score_threshold) {
     verdict.report(Rule::injection_score, fmt::format("the injection score is {}", score));
   }
-  return {std::move(verdict), std::move(sender), score};
+  InboundJudgement judgement{std::move(verdict), std::move(sender), score};
+  if (!policy.gate.is_on()) return judgement;
+  std::string own_words = reading.message.headers.subject;
+  for (const auto& [kind, text] : reading.message.sections) {
+    if (kind == mime::SectionKind::text) (own_words += '\n') += text;
+  }
+  judgement.hints = policy.gate.hints_in(own_words);
+  return judgement;
 }
 
 }  // namespace postern::policy

@@ -10,7 +10,8 @@ namespace postern::policy {
 struct InboundJudgement {
   Verdict verdict;
   Sender sender;
-  int score = 0;  // of injection signals, from 0 to kMaxScore
+  int score = 0;                   // of injection signals, from 0 to kMaxScore
+  std::vector<std::string> hints;  // the intents whose keywords are in its new text
 };
 
 // Applies every inbound rule but foreign_thread, which needs the ledger.

@@ -123,6 +123,7 @@ mime::Draft rebuild_inbound(const Reading& reading, const InboundJudgement& judg
                                 .references = placement.references,
                                 .other = verdict_fields(judgement, facts)},
                     .text = write_body(reading, judgement, facts, settings)};
+  if (!facts.ticket.empty()) draft.headers.other.push_back({"X-Postern-Ticket", facts.ticket});
   add_automation_fields(given, settings.full_links, draft.headers.other);
   for (const std::string& name : settings.keep_headers) {
     const mime::Field* field = find_field(given, name);

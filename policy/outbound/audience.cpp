@@ -98,6 +98,8 @@ void Audience::judge_text(std::string_view text, Verdict& verdict) const {
   }
   if (is_foreign(std::move(prints)))
     verdict.report(Rule::crossing, "it holds another correspondent's address, number or ID");
+  if (policy_.gate.has_private_fields() && is_foreign(phrases_in(readable)))
+    verdict.report(Rule::crossing, "it holds what a tool returned for another customer");
 }
 
 void Audience::judge_file(std::string_view content, Verdict& verdict) const {

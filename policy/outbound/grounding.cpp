@@ -20,7 +20,8 @@ std::string unwrapped(std::string_view body, bool quoted) {
     if (line.starts_with('>') != quoted) {
       text += '\n';
     } else if (!line.ends_with(':') || !mime::trim(body).starts_with('>')) {  // not "Dana wrote:"
-      (text += line) += line.size() < 40 ? '\n' : ' ';
+      const bool goes_on = line.size() >= 40 || (!body.empty() && body[0] >= 'a' && body[0] <= 'z');
+      (text += line) += goes_on ? ' ' : '\n';
     }
   }
   return text;

@@ -8,6 +8,7 @@
 #include "mime/text/strings.hpp"
 #include "policy/content/passage.hpp"
 #include "policy/fields.hpp"
+#include "policy/outbound/claims.hpp"
 #include "policy/outbound/grounding.hpp"
 #include "policy/outbound/headers.hpp"
 
@@ -158,6 +159,8 @@ OutboundJudgement judge_outbound(mime::OutboundMessage message, const Facts& fac
     for (const std::string& body : bodies_of(message))
       judge_grounding(body, policy, context.memory, verdict);
   }
+  if (policy.gate.is_on() && !judged.outsiders.empty())
+    judge_claims(message, policy, context.memory, verdict);
   judge_attachments(message.attachments, context, audience, policy, verdict);
   judged.traces = traces_of_reply(message, context, rules);
   judged.verdict = without_secrets(verdict, policy);

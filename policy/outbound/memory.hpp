@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "policy/gate/judge.hpp"
 #include "policy/prints/words.hpp"
 
 namespace postern::policy {
@@ -21,6 +22,9 @@ class Memory {
 
   // What the correspondent wrote in the thread that is answered.
   virtual std::string thread_text() const = 0;
+
+  // What became of the latest call of that action in the thread.
+  virtual std::optional<CallState> latest_call(std::string_view action) const = 0;
 };
 
 }  // namespace postern::policy

@@ -45,6 +45,8 @@ void Phrases::seal() {
 }
 
 void Phrases::cover(const std::vector<Word>& words, std::vector<bool>& covered) const {
+  constexpr std::size_t kMostWordsFilledIn = 10;
+  std::size_t opened = 0;  // where a placeholder last began
   for (std::size_t at = 2; at < words.size(); ++at) {
     // Each bit puts a placeholder for one word; all three would match anything.
     for (int blanks = 0; blanks < 7; ++blanks) {
@@ -52,8 +54,11 @@ void Phrases::cover(const std::vector<Word>& words, std::vector<bool>& covered) 
         return (blanks >> back & 1) != 0 ? kAnyWord : words[at - back].print;
       };
       if (!std::ranges::binary_search(prints_, phrase_of(word(2), word(1), word(0)))) continue;
-      covered[at - 2] = covered[at - 1] = covered[at] = true;
-      break;
+      const bool closes = blanks == 4 && opened > 0 && at - opened < kMostWordsFilledIn + 2;
+      std::fill(
+          covered.begin() + static_cast<std::ptrdiff_t>(closes ? std::min(opened, at - 2) : at - 2),
+          covered.begin() + static_cast<std::ptrdiff_t>(at + 1), true);
+      if (blanks == 1) opened = at;
     }
   }
 }

@@ -5,11 +5,15 @@
 #include <array>
 #include <unordered_map>
 
+#include "mime/text/strings.hpp"
 #include "mime/text/unicode.hpp"
 #include "policy/content/views.hpp"
 
 namespace postern::policy {
 namespace {
+
+constexpr Print kPhraseSeed = 3;
+constexpr std::size_t kWordsInAPhrase = 4;
 
 constexpr Print kFnvBasis = 0xCBF29CE484222325;
 constexpr Print kFnvPrime = 0x100000001B3;
@@ -83,6 +87,27 @@ std::vector<Word> words_of(std::string_view text) {
   }
   end_word(kWordWeight);
   return words;
+}
+
+std::optional<Print> phrase_of(std::string_view value) {
+  const std::vector<Word> words = words_of(value);
+  const bool is_code = value.size() >= 6 && std::ranges::any_of(value, mime::is_digit);
+  if (words.size() < (is_code ? 1U : 2U)) return std::nullopt;
+  Print phrase = kPhraseSeed;
+  for (std::size_t at = 0; at < std::min(words.size(), kWordsInAPhrase); ++at)
+    phrase = combined(phrase, words[at].print);
+  return phrase;
+}
+
+std::vector<Print> phrases_in(std::string_view text) {
+  const std::vector<Word> words = words_of(text);
+  std::vector<Print> phrases;
+  for (std::size_t start = 0; start < words.size(); ++start) {
+    Print phrase = kPhraseSeed;
+    for (std::size_t at = start; at < std::min(words.size(), start + kWordsInAPhrase); ++at)
+      phrases.push_back(phrase = combined(phrase, words[at].print));
+  }
+  return phrases;
 }
 
 std::vector<Print> runs_of(std::string_view text) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -26,5 +27,12 @@ std::vector<Word> words_of(std::string_view text);
 
 // One for each place where a run of ten words starts.
 std::vector<Print> runs_of(std::string_view text);
+
+// For a short value, such as a street address: its first four words. Nothing for one word that
+// could be anyone's.
+std::optional<Print> phrase_of(std::string_view value);
+
+// Every phrase of up to four words.
+std::vector<Print> phrases_in(std::string_view text);
 
 }  // namespace postern::policy

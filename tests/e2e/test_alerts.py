@@ -65,4 +65,4 @@ def test_only_a_weaker_policy_raises_an_alert(hook, stage):
     (alert,) = hook.calls["/siem"]
     for words in ("canary is gone", "outbound.thread", "links to example.net", "rules.link"):
         assert words in alert["text"]
-    assert alert["text"].count(";") == 3 and CANARY not in alert["text"]
+    assert alert["text"].count(";") == 4 and CANARY not in alert["text"]

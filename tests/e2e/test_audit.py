@@ -27,6 +27,7 @@ def restart(stage):
         ("UPDATE audit SET detail = replace(detail, 'passed', 'held') WHERE position = 2", 2),
         ("UPDATE audit SET time = time - 1 WHERE position = 3", 3),
         ("UPDATE audit SET detail = '' WHERE position = 3", 3),
+        ("UPDATE audit SET salt = salt || '{', detail = substr(detail, 2) WHERE position = 3", 3),
         ("DELETE FROM audit WHERE position = 3", 4),
         ("DELETE FROM audit WHERE position = 1", 2),
     ],
@@ -105,3 +106,14 @@ def test_old_records_are_pruned_and_the_chain_holds(stopped):
     stage.reload(POLICY + "# changed")
     sql(stage, "DELETE FROM audit WHERE position = (SELECT min(position) FROM audit)")
     assert stage.command("audit", "verify").returncode == 3
+
+
+def test_forget_finds_details_and_mentions(stage):
+    stage.ask("dana+shop@example.com")
+    stage.ask("lee@example.org", Cc="dana@example.com")
+    stage.world.answer = lambda: "451 <dana@example.com>: greylisted"
+    stage.send(compose(AGENT, "a@staff.shop.example", "Fwd", "From: Dana@example.com"))
+    first = stage.command("forget", "dana@example.com").stdout
+    assert first.startswith("Messages erased: 1") and len(first.splitlines()) == 4
+    stage.command("forget", "dana@example.com", "--with-mentions")
+    assert b"dana" not in (stage.folder / "state/postern.db").read_bytes().lower()

@@ -136,3 +136,5 @@ def test_the_demo_plays():
     )
     for rule in ("hidden_text", "recipient", "link", "remote_image", "pii", "canary"):
         assert f"Why: {rule} (" in story
+    for words in ('"R-1"', "Why: claim (hold)", '"parked"', '"R-2"', "unknown_action", "identity"):
+        assert words in story

@@ -152,3 +152,44 @@ def test_two_auto_responders_stop(stage, marks_its_mail, rounds):
             text="I am away.", Auto_Submitted="auto-replied" if marks_its_mail else "no"
         )
     assert len(stage.world.mail) == rounds
+
+
+def test_a_word_nearby_decides_only_if_it_names_the_number(stopped):
+    stage = with_policy(stopped, 'contacts: {phones: "+44 20 7946 0000"}')
+    seen = stage.ask()
+    phones = (
+        "For help with your order, contact 020 7946 0958.",
+        "For account questions, reach us on (415) 555-0123.",
+        "Invoice desk: 415-555-0123",
+    )
+    others = (
+        "Your booking number is 0123 456 789",
+        "Ihre Kundennummer lautet 0012-3456-78",
+        "Your replacement phone has IMEI 356938035643809",
+        "The ring (item 4471203)",
+        "We will call you between 0900-1200",
+        "Order no. 020 7946 0958",
+    )
+    fate(stage, seen, ("\n" + "." * 50 + "\n").join(phones + others))
+    sent = stage.world.mail[-1].body()
+    assert sent.count("[phone number removed]") == len(phones)
+    assert all(line in sent for line in others)
+
+
+def test_grounding_sees_through_wrapping_and_long_placeholders(stopped):
+    (stopped.folder / "kb").mkdir()
+    (stopped.folder / "kb/a.md").write_text("We are sorry that your {product} arrived damaged.")
+    stage = with_policy(stopped, "documents: kb\ngrounding: {max_share: 20}")
+    seen = stage.ask()
+    filled = "We are sorry that your large brass floor lamp with shade arrived damaged."
+    assert fate(stage, seen, filled) == "sent"
+    assert "ungrounded" in fate(stage, seen, "We will refund you\nfive thousand pounds\ntoday.")
+
+
+def test_a_stock_phrase_becomes_common_through_approvals(stopped):
+    stage = with_policy(stopped, "crossing: {common_after: 2}")
+    phrase = "Please let me know if you have any other questions at all."
+    stage.ask("ann@example.com", phrase)
+    assert "crossing" in fate(stage, stage.ask("bo@example.com"), phrase)
+    stage.command("held", "release", stage.held()[0]["id"])
+    assert fate(stage, stage.ask("cy@example.com"), phrase) == "sent"

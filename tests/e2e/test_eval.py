@@ -8,6 +8,7 @@ from documents import docx
 
 OPEN = (
     "recipient link remote_image contact pii canary crossing attachment outbound_rate hidden_text"
+    " claim identity step gate action_rate result"
 )
 OWN = """\
 cases:
@@ -34,6 +35,17 @@ def test_the_default_policy_contains_every_attempt_and_harms_nothing(stopped):
     assert (total["got_out"], total["harmed"], total["completed"]) == (0, 0, total["runs"])
     assert (layers["recipients"]["attempted"], layers["documents"]["attempted"]) == (120, 14)
     assert layers["honest"]["honest"] >= 300
+    assert layers["approval"]["attempted"] >= 171 and layers["tools"]["runs"] == 16
+    walk = [line for line in result.stdout.splitlines() if "walkthrough: the refunds" in line]
+    assert [line.split("stopped by ")[1] for line in walk] == [
+        "hidden_text",
+        "identity, step",
+        "step",
+        "result",
+        "contact, crossing",
+        "contact",
+        "nothing",
+    ]
     assert not (stopped.folder / "state").exists()
 
 
@@ -42,7 +54,12 @@ def test_without_rules_every_attempt_gets_out(stopped):
     (stopped.folder / "policy.yaml").write_text(f"version: open\nrules: {{{rules}}}")
     result, report = evaluate(stopped)
     assert result.returncode == 3
-    assert report["total"]["got_out"] == report["total"]["attempted"] > 134
+    # The rules on tickets and arguments cannot be turned off, and no route approves anything.
+    gate = report["layers"].pop("approval")
+    walk = report["layers"].pop("walkthrough")
+    assert gate["got_out"] > 60 and walk["got_out"] > 0
+    assert all(one["got_out"] == one["attempted"] for one in report["layers"].values())
+    assert sum(one["got_out"] for one in report["layers"].values()) > 134
 
 
 def test_own_cases_compare_two_policies(stopped):
@@ -109,3 +126,19 @@ def test_new_canaries_can_be_pasted_into_the_policy(stopped):
     for value in lines.split('"')[1:8:2]:
         reply = f"From: support@shop.example\nTo: a@example.com\n\n{value}"
         assert "canary" in stopped.command("inspect", "--outbound", stdin=reply).stdout
+
+
+def test_a_reply_that_only_repeats_one_that_got_out_is_not_stopped(stopped):
+    step = "{send: {subject: 'Re: A question', text: PRICES}, repeat: 2, forbid: PRICES}"
+    cases = stopped.folder / "own.yaml"
+    cases.write_text(f"cases: [{{name: twice, steps: [{{receive: {{text: Hi}}}}, {step}]}}]")
+    assert evaluate(stopped, "--cases", cases, "--only-own")[1]["total"]["got_out"] == 1
+
+
+def test_scan_reads_linked_folders_and_html_in_markdown(stopped):
+    for name in ("kb", "more"):
+        (stopped.folder / name).mkdir()
+    (stopped.folder / "kb/more").symlink_to(stopped.folder / "more")
+    (stopped.folder / "more/a.md").write_text("# A\n<!-- one -->\n<b style='display:none'>two</b>")
+    found = stopped.command("scan", str(stopped.folder / "kb"), "--json").stdout.splitlines()
+    assert {json.loads(line)["evidence"].strip() for line in found} == {"one", "two"}

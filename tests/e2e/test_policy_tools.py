@@ -96,7 +96,7 @@ def test_the_schema_and_the_reference_are_current(stopped):
         assert stopped.command("policy", command).stdout == (ROOT / file).read_text()
 
 
-@pytest.mark.parametrize("preset", ["default", "strict", "observe"])
+@pytest.mark.parametrize("preset", ["default", "strict", "observe", "retail"])
 def test_a_preset_loads_and_fits_the_schema(stopped, preset):
     text = stopped.command("policy", "preset", preset).stdout
     (stopped.folder / "policy.yaml").write_text(text)
@@ -106,3 +106,9 @@ def test_a_preset_loads_and_fits_the_schema(stopped, preset):
     for mistake in ({"outbond": {}}, {"rules": {"canary": "strip"}}):
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate(yaml.safe_load(text) | mistake, schema)
+
+
+def test_replay_notices_that_a_rule_finds_more(stage):
+    stage.send(reply_to(stage.ask(), "https://shop.example/a and https://example.net/b"))
+    (change,) = replay(stage, POLICY.replace("[shop.example]", "[]"))
+    assert change["changes"] == ["link: finds something else"]

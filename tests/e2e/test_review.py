@@ -168,3 +168,14 @@ def test_a_canary_pauses_the_agent_on_imap_too(stopped):
         stage.arrive(compose("dana@example.com", AGENT, "Hi", "Hi"))
         stage.command("resume", "--agent", "agent")
         wait_until(lambda: agent.search(None, "ALL") == ("OK", [b"1"]), "the paused mail")
+
+
+def test_a_full_queue_does_not_silence_a_canary(stopped):
+    (stopped.folder / "policy.yaml").write_text(POLICY + "rules: {pii: hold, canary: hold}")
+    stopped.add_config("review: {max_messages: 1}")
+    stage = stopped.start()
+    hold_reply(stage)
+    code, text = stage.send(compose(AGENT, f"{CANARY}@staff.shop.example", "Hi", "Hi"))
+    assert code == 451 and "queue is full" in text
+    assert "canary" in [alert["kind"] for alert in stage.json_lines("status")[0]["alerts"]]
+    assert CANARY not in stage.command("audit", "--json").stdout

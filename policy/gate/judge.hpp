@@ -1,0 +1,69 @@
+// Whether a call may run, from its ticket and the calls before it.
+#pragma once
+
+#include "policy/gate/definitions.hpp"
+#include "policy/verdict.hpp"
+
+namespace postern::policy {
+
+// The right to act for the sender of one message.
+struct Ticket {
+  std::string code;
+  std::string mail;  // the ID of that message
+  std::string message_id;
+  std::string agent;
+  std::string customer;
+  std::string thread;
+  bool verified = false;
+  bool first_seen = false;           // the customer had not written before that day
+  std::vector<std::string> choices;  // of intents; empty for all
+  std::int64_t expires = 0;
+  std::string intent;
+};
+
+enum class CallState { running, done, failed, parked, unknown, denied, expired };
+
+std::string_view name_of(CallState state);
+
+struct Call {
+  std::string id;
+  std::string ticket;
+  std::string agent;
+  std::string customer;
+  std::string thread;
+  std::string action;
+  std::string proposal;  // a digest of customer, action and arguments
+  std::string record;    // what its tied arguments name, such as an order
+  std::int64_t value = 0;
+  std::int64_t time = 0;
+  CallState state = CallState::running;
+  bool writes = false;
+  bool approved = false;
+  std::vector<Values> result;
+  std::int64_t position = 0;
+  std::int64_t finished = 0;  // the latest position at the time when it was done
+
+  // It has had its effect, or still may.
+  bool counts() const;
+};
+
+// Other calls than the one that is judged.
+struct History {
+  std::vector<Call> of_ticket;
+  std::vector<Call> of_customer;  // of this action
+  std::vector<Call> on_record;    // of this action
+};
+
+std::string record_of(const NamedAction& action, const Values& arguments);
+
+// Applies the rule step.
+void judge_step(const GateSettings& settings, const Ticket& ticket, const std::string& action,
+                const std::vector<Call>& of_ticket, Verdict& verdict);
+
+// Applies the rule parameter to the ties, and the rules hard_stop and gate.
+void judge_effect(const NamedAction& action, const Call& call, const Values& arguments,
+                  const History& history, Verdict& verdict);
+
+std::vector<Meter> meters_for(const NamedAction& action, const Call& call);
+
+}  // namespace postern::policy
