@@ -4,6 +4,7 @@ import imaplib
 import itertools
 import queue
 import random
+import re
 import smtplib
 import socket
 import subprocess
@@ -205,7 +206,13 @@ class Account:
             for mail in (*kept, *stage.agent.mail, *stage.world.mail)
             if LAST_WORD in mail.body()
         )
-        self.held = Counter(held["subject"] for held in stage.held())
+        # Mail that could not be read is held without a subject, but its 250 names its ID.
+        named = {
+            word: subject
+            for subject, answer in self.accepted.items()
+            for word in re.findall(r"\w+", answer)
+        }
+        self.held = Counter(held["subject"] or named.get(held["id"]) for held in stage.held())
         self.audit = stage.command("audit", "verify")
 
     def faults(self):
