@@ -1,0 +1,217 @@
+"""A full disk, next hops that stall, sandbox processes that die, and slow clients."""
+
+import os
+import resource
+import select
+import signal
+import smtplib
+import socket
+import subprocess
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+
+import pytest
+import web
+from mailboxes import Wire, log_in, subjects
+from stage import AGENT, compose, reply_to, wait_until
+from traffic import RELAYED, Account, Traffic, children, with_two_agents
+
+STAFF = "kim@staff.shop.example"
+
+
+class SmallDisk:
+    def __init__(self, folder):
+        self.ballast = folder / "ballast"
+
+    def fill(self):
+        with self.ballast.open("ab", buffering=0) as file, suppress(OSError):
+            while True:
+                file.write(bytes(1 << 16))
+
+    def free(self):
+        self.ballast.unlink()
+
+
+class SizeLimit:
+    """For those who may not mount. A full disk sends no signal, so SIGXFSZ is ignored."""
+
+    def __init__(self, stage):
+        self.stage = stage
+        wrapper = stage.folder / "postern"
+        wrapper.write_text(f'#!/bin/sh\ntrap "" XFSZ\nexec "{stage.program}" "$@"\n')
+        wrapper.chmod(0o755)
+        stage.program = wrapper
+
+    def fill(self, size=0):
+        limits = (size, resource.RLIM_INFINITY)
+        resource.prlimit(self.stage.process.pid, resource.RLIMIT_FSIZE, limits)
+
+    def free(self):
+        self.fill(resource.RLIM_INFINITY)
+
+
+@pytest.fixture
+def disk(stopped):
+    state = stopped.folder / "state"
+    state.mkdir(mode=0o700, exist_ok=True)
+    mount = ["mount", "-t", "tmpfs", "-o", "size=32m,mode=700", "tmpfs", state]
+    if subprocess.run(mount, capture_output=True).returncode:
+        yield SizeLimit(stopped)
+    else:
+        yield SmallDisk(state)
+        subprocess.run(["umount", "--lazy", state], check=True)
+
+
+def letter(recipient=AGENT, subject="Parcel"):
+    return compose("dana@example.com", recipient, subject, "Where is my parcel?")
+
+
+def test_a_full_disk_defers_all_mail_until_there_is_room(stopped, disk):
+    stage = with_two_agents(stopped).start()
+    assert stage.arrive(letter(subject="Before"))[0] == 250
+    reply = compose(AGENT, STAFF, "Note", "Hello")
+
+    def codes():
+        arrivals = [(letter(), "pass"), (letter(RELAYED), "pass"), (letter(), "fail")]
+        return [stage.arrive(*arrival)[0] for arrival in arrivals] + [stage.send(reply)[0]]
+
+    disk.fill()
+    assert codes() == [451] * 4
+    assert not stage.agent.mail and not stage.world.mail
+    disk.free()
+    assert codes() == [250] * 4
+    assert subjects(log_in(stage)) == ["Before", "Parcel"]
+    assert len(stage.agent.mail) == len(stage.world.mail) == len(stage.held()) == 1
+    assert stage.command("audit", "verify").returncode == 0
+
+
+def test_a_next_hop_that_never_greets_defers_a_reply(stopped):
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        stopped.edit_config(f'{stopped.world.port}"', f'{mute.getsockname()[1]}"\n    timeout: 1s')
+        assert stopped.start().send(compose(AGENT, STAFF, "Note", "Hello"))[0] == 451
+    assert not stopped.held()
+
+
+def test_a_reply_that_stalls_after_the_dot_is_held_and_not_sent_again(stopped):
+    stopped.edit_config(f'{stopped.world.port}"', f'{stopped.world.port}"\n    timeout: 1s')
+    reply, go_on = reply_to(stopped.start().ask(), "Hello"), threading.Event()
+    stopped.world.answer = lambda: go_on.wait(60) and "250 taken"
+    assert "Held" in stopped.send(reply)[1]
+    go_on.set()
+    wait_until(lambda: stopped.world.mail, "the late delivery")
+    assert stopped.send(reply)[0] == 250
+    assert len(stopped.world.mail) == len(stopped.held()) == 1
+
+
+def test_a_stalled_way_out_does_not_stop_the_way_in(stopped):
+    stopped.edit_config("outbound:\n", "outbound:\n  limits: {workers: 2}\n")
+    stage, stalled, go_on = with_two_agents(stopped).start(), [], threading.Event()
+    stage.world.answer = lambda: stalled.append(1) or go_on.wait(120) and "250 taken"
+    with ThreadPoolExecutor(4) as pool, ExitStack() as cleanup:
+        cleanup.callback(go_on.set)
+        answers = pool.map(stage.send, [compose(AGENT, STAFF, f"No {n}", "Hi") for n in range(4)])
+        wait_until(lambda: len(stalled) == 2, "both workers to stall")
+        assert stage.arrive(letter())[0] == stage.arrive(letter(RELAYED))[0] == 250
+        assert subjects(log_in(stage)) == ["Parcel"]
+    assert [code for code, _ in answers] == [250] * 4 and len(stage.world.mail) == 4
+
+
+def kill(pids):
+    for pid in pids:
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+
+
+def test_killed_helpers_are_replaced(stage):
+    stage.ask()
+    killed = children(stage.process.pid)
+    assert killed
+    kill(killed)
+    message = letter()
+    message.add_attachment("lamp,2\n", subtype="csv", filename="order.csv")
+    assert stage.arrive(message)[0] == 250 and "lamp" in stage.agent.mail[1].body()
+    assert stage.send(reply_to(stage.agent.mail[1], "Hello"))[1].startswith("2.0.0 Sent")
+
+
+def test_mail_whose_reader_is_killed_is_held_and_can_be_released(stopped):
+    def readers():
+        return [pid for helper in children(stopped.process.pid) for pid in children(helper)]
+
+    def crashed_replies():
+        replies = [held for held in stopped.held() if held["direction"] == "outbound"]
+        return [held for held in replies if "crashed" in held["reason"]]
+
+    def kill_readers():
+        for _ in range(5):
+            kill(readers())
+            time.sleep(0.02)
+        return crashed_replies()
+
+    with Traffic(with_two_agents(stopped)) as traffic:
+        stopped.start()
+        traffic.wait(kill_readers, "a reader to die at work")
+        traffic.wait_for_more(10)
+    reply = crashed_replies()[0]
+    assert stopped.command("held", "release", reply["id"]).returncode == 0
+    assert stopped.world.mail[-1].message["To"] == reply["to"][0]
+    assert Account(traffic).faults() == []
+
+
+def in_data(port):
+    client = smtplib.SMTP("127.0.0.1", port, "mx.shop.example", timeout=60)
+    client.ehlo()
+    client.mail("slow@example.com")
+    client.rcpt(AGENT)
+    assert client.docmd("DATA")[0] == 354
+    client.send("Subject: Slow\r\n\r\nHal")
+    return client
+
+
+def test_slow_clients_take_no_worker(stopped):
+    for leg in ("inbound", "outbound"):
+        stopped.edit_config(f"{leg}:\n", f"{leg}:\n  limits: {{workers: 1}}\n")
+    stopped.edit_config("imap: {", "imap: {limits: {workers: 1}, ")
+    stage = with_two_agents(stopped)
+    stage.open_console()
+    stage.start()
+    large = compose("dana@example.com", AGENT, "Large", "Where is my parcel?\n" * 3000)
+    assert stage.arrive(large)[0] == 250
+    beginnings = {
+        stage.inbound: b"EHLO slow.exam",
+        stage.outbound: b"EHLO slow.example\r\nAUTH LOGIN\r\n",
+        stage.outbound_tls: b"\x16\x03\x01",
+        stage.imap: b"t LOGIN {5+}\r\nag",
+        stage.imap_tls: b"\x16\x03\x01",
+        stage.admin: b"GET /healthz HTTP/1.1\r\nHo",
+    }
+    with ExitStack() as slow:
+        for _ in range(40):
+            slow.callback(in_data(stage.inbound).close)
+            for port, beginning in beginnings.items():
+                slow.enter_context(socket.create_connection(("127.0.0.1", port))).sendall(beginning)
+        # It asks for more than the sockets' buffers hold, and reads none of it.
+        deaf = Wire(stage.imap, "agent", stage.password)
+        slow.enter_context(deaf.socket)
+        deaf.run("SELECT INBOX")
+        deaf.send("t FETCH 1 BODY.PEEK[]\r\n" * 500)
+
+        assert stage.arrive(letter())[0] == 250
+        assert stage.send(compose(AGENT, STAFF, "Note", "Hello"))[0] == 250
+        assert subjects(log_in(stage)) == ["Large", "Parcel"]
+        assert web.log_in(stage).get("/api/held")["total"] == 0
+
+
+@pytest.mark.parametrize("timeout", ["command_timeout", "data_timeout"])
+def test_a_trickle_of_bytes_does_not_keep_a_connection(stopped, timeout):
+    stopped.edit_config("inbound:\n", f"inbound:\n  limits: {{connections: 1, {timeout}: 1s}}\n")
+    port = stopped.start().inbound
+    client = in_data(port) if timeout == "data_timeout" else smtplib.SMTP("127.0.0.1", port)
+
+    def is_answered():
+        return select.select([client.sock], [], [], 0.1)[0] or client.send("x")
+
+    wait_until(is_answered, "the time-out")
+    assert client.getreply()[0] == 421
+    assert stopped.ask().message["Subject"] == "Parcel" and len(stopped.agent.mail) == 1
