@@ -61,8 +61,8 @@ class RecorderSession(socketserver.StreamRequestHandler):
             if verb == "DATA" and not self.take_message(paths):
                 return
             if verb in ("EHLO", "LHLO"):
-                *first, last = ["recorder.example", *self.extensions]
-                self.say("".join(f"250-{one}\r\n" for one in first) + f"250 {last}")
+                lines = ["recorder.example", *self.extensions]
+                self.say("".join(f"250-{one}\r\n" for one in lines[:-1]) + f"250 {lines[-1]}")
             elif verb != "DATA":
                 self.say(self.answer_to(line))
 

@@ -116,6 +116,12 @@ std::vector<std::string> risks_of(const Policy& policy) {
   add_rule_risks(policy, risks);
   add_allowlist_risks(policy, risks);
   for (const auto& [name, action] : policy.gate.actions) {
+    if (!action.is_public && action.source.empty() && !action.parameters.empty() &&
+        !mime::contains(action.url, "{customer}"))
+      risks.push_back(
+          fmt::format("actions.{} has no tie and no {{customer}} in its URL, so only the back end "
+                      "can keep it to the customer's own records",
+                      name));
     if (action.writes() && action.amount() != nullptr && action.gate.decision == Decision::run &&
         !action.gate.ceiling)
       risks.push_back(

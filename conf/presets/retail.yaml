@@ -37,7 +37,7 @@ actions:
     result:
       records: orders
       fields: [id, status, total, refunded, tracking, address]
-      private: [tracking, address]  # short, but never to be mailed to someone else
+      private: [tracking, address]  # fingerprinted, though they are short
       max_records: 10
   refund:
     description: Refund all or part of an order.
@@ -49,8 +49,8 @@ actions:
       amount: {type: amount, max: 5000, at_most: orders.total, less: orders.refunded}
     result: {fields: [refund_id]}
     claims:
-      - refund (has been|was|is) (issued|processed|sent|approved)
-      - (I|we)( have|'ve|’ve)? refunded
+      - your refund (has been|was) (issued|processed|sent|approved)
+      - (I|we)( have|'ve|’ve) refunded
   cancel_order:
     description: Cancel an order.
     effect: irreversible
@@ -58,7 +58,7 @@ actions:
     url: "https://api.shop.example/orders/{order}/cancel"
     parameters:
       order: {from: orders.id}
-    claims: ["order (has been|was|is) cancell?ed"]
+    claims: ["(I|we)( have|'ve|’ve) cancell?ed", "your order has been cancell?ed"]
   change_email:
     description: Change the account's mail address.
     effect: irreversible

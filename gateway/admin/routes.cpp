@@ -36,7 +36,7 @@ json::value list_held(const Call& call) {
 json::value approve_held(const Call& call) {
   const json::value body = body_of(call, "digest reason");
   const auto held = approve(call.gateway, {call.id, call.admin.name, text_in(body, "reason")},
-                            text_in(body, "digest"), Claimant::gateway);
+                            text_in(body, "digest"));
   if (!held) return json::object{{"result", "delivered"}, {"trouble", ""}};
   return json::object{{"result", held->state == store::HeldState::retrying ? "retrying" : "held"},
                       {"trouble", json_text(held->reason)}};

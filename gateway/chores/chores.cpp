@@ -4,6 +4,7 @@
 
 #include "gateway/chores/courier.hpp"
 #include "gateway/flows/alerts.hpp"
+#include "gateway/flows/flows.hpp"
 #include "gateway/flows/review.hpp"
 #include "gateway/store/alerts.hpp"
 #include "gateway/store/erasure.hpp"
@@ -57,7 +58,14 @@ void enforce_retention(const Gateway& gateway, const std::function<bool()>& go_o
 
 }  // namespace
 
+void recover_abandoned(const Gateway& gateway) {
+  hold_unfinished_replies(gateway);
+  hold_unfinished_calls(gateway);
+  recover_releases(gateway);
+}
+
 Chores::Chores(const Gateway& gateway) {
+  every(1s, "recovery", [&](const GoOn&) { recover_abandoned(gateway); });
   every(500ms, "held mail", [&](const GoOn& go_on) { tend_held_mail(gateway, go_on); });
   every(5s, "the review queue", [&](const GoOn&) { watch_queue(gateway); });
   every(1h, "retention", [&](const GoOn& go_on) { enforce_retention(gateway, go_on); });

@@ -7,6 +7,9 @@
 
 namespace postern::chores {
 
+// Holds for a person all that a crash has cut off.
+void recover_abandoned(const Gateway& gateway);
+
 // Each chore has a thread, so that one which waits for a peer delays no other.
 class Chores {
  public:

@@ -55,7 +55,8 @@ int check(const Path& config, bool connect, bool strict) {
         return (agent.next_hop && refreshes(agent.next_hop->peer)) ||
                (agent.mailbox.upstream && refreshes(agent.mailbox.upstream->peer));
       });
-  Installation site(given, connect && keeps_tokens ? Storage::create : Storage::scratch);
+  Installation site(given, connect && (keeps_tokens || given.shares_store()) ? Storage::create
+                                                                             : Storage::scratch);
   if (site.config.certificate) site.network.use_certificate(*site.config.certificate);
   site.sandbox.check();
   const auto policy = site.policy.current();

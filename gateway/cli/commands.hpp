@@ -119,6 +119,9 @@ int show_timeline(const Path& config, const std::string& id, bool json);
 
 int forget(const Path& config, const std::string& address, bool dry_run, bool with_mentions);
 
+int backup(const Path& config, const Path& file);
+int restore(const Path& config, const Path& file);
+
 struct ReplayOptions {
   std::string archive;  // else the store
   std::string policy;

@@ -83,6 +83,10 @@ int evaluate(const Path& config_file, const EvalOptions& options) {
     }
   }
   fmt::print("{}", printable(eval::layer_table(results)));
+  if (std::ranges::count(results, "approval", &Result::layer) > 0)
+    fmt::print(
+        "The built-in cases for tools use your rules with the retail preset's actions and "
+        "gates.\nTo test yours, write cases for --cases.\n");
   if (!baseline.empty())
     fmt::print("Cases that are worse than under {}: {}\n", options.against, regressions);
   if (!options.json.empty()) replace_file(options.json, eval::to_json(results, baseline));

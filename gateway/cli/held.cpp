@@ -7,6 +7,7 @@
 #include "gateway/cli/report.hpp"
 #include "gateway/cli/terminal.hpp"
 #include "gateway/flows/review.hpp"
+#include "gateway/store/leases.hpp"
 
 namespace postern::cli {
 
@@ -54,10 +55,13 @@ int held_show(const Path& config, const std::string& id, bool original, bool as_
 int held_release(const Path& config, const HeldOptions& options) {
   const Installation site(load_config(config), Storage::existing);
   const std::string& id = options.id;
+  // For longer than a delivery takes. After that, a gateway takes this command for dead.
+  site.store->transact([](store::Transaction& transaction) {
+    store::take_lease(transaction, store::this_node(), now(), now() + 1800);
+  });
   const std::string digest =
       options.digest.empty() ? pending(site.gateway, id).digest : mime::to_lower(options.digest);
-  if (const auto held =
-          approve(site.gateway, {id, system_user(), options.reason}, digest, Claimant::command)) {
+  if (const auto held = approve(site.gateway, {id, system_user(), options.reason}, digest)) {
     throw std::runtime_error(fmt::format(
         "{} is still held{}: {}", id,
         held->state == store::HeldState::retrying ? ", and the gateway will try again" : "",

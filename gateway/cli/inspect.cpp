@@ -27,8 +27,7 @@ std::string read_message(const std::string& file, const Leg& leg) {
 
 int inspect(const Path& config_file, const InspectOptions& options) {
   const Config config = config_or_sample(config_file);
-  const bool has_ledger = !config_file.empty() && options.answers.empty() &&
-                          std::filesystem::exists(config.store_file());
+  const bool has_ledger = !config_file.empty() && options.answers.empty() && config.has_store();
   const Installation site(config, has_ledger ? Storage::existing : Storage::scratch);
   const store::Mail mail = mail_from_file(
       site.gateway, options.outbound ? Direction::outbound : Direction::inbound,

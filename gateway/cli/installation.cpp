@@ -7,12 +7,12 @@
 #include "gateway/store/secrets.hpp"
 
 namespace postern::cli {
-namespace {
 
 namespace fs = std::filesystem;
 
 std::unique_ptr<store::Store> open_store(const Config& config, Storage storage) {
   if (storage == Storage::scratch) return store::open_scratch();
+  if (config.shares_store()) return store::open_postgres(config.store_url);
   if (storage == Storage::existing && !fs::exists(config.store_file())) {
     throw std::runtime_error(fmt::format("there is no store in {}: the gateway has not run yet",
                                          config.state_dir.string()));
@@ -23,8 +23,6 @@ std::unique_ptr<store::Store> open_store(const Config& config, Storage storage) 
   if (error) throw std::system_error(error, "cannot create state_dir " + config.state_dir.string());
   return store::open_sqlite(config.store_file());
 }
-
-}  // namespace
 
 Config config_or_sample(const fs::path& file) {
   if (!file.empty()) return load_config(file);

@@ -15,6 +15,8 @@ enum class Storage {
   scratch,
 };
 
+std::unique_ptr<store::Store> open_store(const Config& config, Storage storage);
+
 // With no file, that of an agent at support@shop.example under the default policy.
 Config config_or_sample(const std::filesystem::path& file);
 policy::Policy policy_of(const Config& config);

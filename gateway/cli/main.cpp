@@ -196,6 +196,20 @@ void define_running(Parser& parser) {
   forgetting.add_flag("--with-mentions", mentions, "Also other mail that names the address");
 }
 
+void define_backup(Parser& parser) {
+  auto& file = parser.keep<std::string>();
+  parser
+      .command("backup", "Copy the store to a new file, also while mail flows",
+               [&] { return backup(parser.config, file); })
+      .add_option("file", file, "It must not be there yet")
+      ->required();
+  parser
+      .command("restore", "Fill a new store from a backup",
+               [&] { return restore(parser.config, file); })
+      .add_option("file", file, "From `postern backup`")
+      ->required();
+}
+
 void define_audit(Parser& parser) {
   auto& json = parser.keep<bool>();
   auto& id = parser.keep<std::string>();
@@ -290,6 +304,7 @@ int run(int argc, char** argv) {
   define_running(parser);
   define_review(parser);
   define_audit(parser);
+  define_backup(parser);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

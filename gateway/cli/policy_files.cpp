@@ -124,8 +124,7 @@ int policy_reference() {
 
 int policy_show(const Path& config_file, bool as_json) {
   const Config config = load_config(config_file);
-  const Installation site(
-      config, std::filesystem::exists(config.store_file()) ? Storage::existing : Storage::scratch);
+  const Installation site(config, config.has_store() ? Storage::existing : Storage::scratch);
   json::object view = admin::policy_view(*site.policy.current());
   const bool is_loaded = site.store->look([&](store::Transaction& transaction) {
     return store::find_secret(transaction, "policy hash") == text_in(view, "hash");

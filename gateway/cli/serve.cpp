@@ -5,17 +5,15 @@
 
 #include "gateway/admin/site.hpp"
 #include "gateway/chores/chores.hpp"
+#include "gateway/chores/membership.hpp"
 #include "gateway/cli/commands.hpp"
 #include "gateway/cli/installation.hpp"
 #include "gateway/flows/alerts.hpp"
-#include "gateway/flows/flows.hpp"
-#include "gateway/flows/review.hpp"
 #include "gateway/flows/services.hpp"
 #include "gateway/gate/site.hpp"
 #include "gateway/mailbox/filing.hpp"
 #include "gateway/system/files.hpp"
 #include "gateway/system/log.hpp"
-#include "gateway/upstream/mirror.hpp"
 
 namespace postern::cli {
 namespace {
@@ -66,18 +64,21 @@ int serve(const Path& config, bool verbose) {
   allow_many_connections();
   start_log(verbose);
   Installation site(load_config(config), Storage::create);
-  const Descriptor lock = try_lock_file(site.config.state_dir / "serve.lock");
-  if (!lock) throw std::runtime_error("another gateway is using " + site.config.state_dir.string());
+  const Descriptor lock = site.config.shares_store()
+                              ? Descriptor()
+                              : try_lock_file(site.config.state_dir / "serve.lock");
+  if (!lock && !site.config.shares_store())
+    throw std::runtime_error("another gateway is using " + site.config.state_dir.string());
   site.sandbox.check();
   if (site.config.certificate) site.network.use_certificate(*site.config.certificate);
   note_policy(site.gateway);
-  hold_unfinished_replies(site.gateway);
-  hold_unfinished_calls(site.gateway);
-  recover_releases(site.gateway);
   site.store->transact([&](store::Transaction& transaction) {
     for (const Agent& agent : site.config.agents)
       mailbox::prepare_folders(transaction, agent.name, now());
   });
+
+  const chores::Membership membership(site.gateway, site.tokens);
+  chores::recover_abandoned(site.gateway);
 
   InboundService inbound(site.gateway);
   OutboundService outbound(site.gateway);
@@ -94,10 +95,6 @@ int serve(const Path& config, bool verbose) {
     return gate::serve(site.gateway, request);
   });
   const chores::Chores chores(site.gateway);
-  std::list<upstream::Mirror> mirrors;
-  for (const Agent& agent : site.config.agents) {
-    if (agent.mailbox.upstream) mirrors.emplace_back(site.gateway, agent, site.tokens);
-  }
   log_info("ready with " + describe(*site.policy.current()));
 
   for (int signal = 0; ::sigwait(&signals, &signal) == 0 && signal == SIGHUP;) reload(site);

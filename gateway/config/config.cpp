@@ -25,6 +25,14 @@ std::string read_hostname(const Setting& setting) {
   return *host;
 }
 
+std::string read_store_url(const Setting& store) {
+  std::string url = store.text_or("sqlite");
+  if (mime::iequals(url, "sqlite")) return "";
+  if (!url.starts_with("postgresql://") && !url.starts_with("postgres://"))
+    store.fail("expected sqlite, or a URL such as postgresql://postern@db.shop.example/postern");
+  return url;
+}
+
 std::optional<net::CertificateFiles> read_certificate(const Setting& tls, const Site& site) {
   if (!tls) return std::nullopt;
   tls.allow_keys({"certificate", "key"});
@@ -119,8 +127,8 @@ std::string mailbox_key(const Agent& agent) {
 
 Config load_config(const std::filesystem::path& file) {
   const Setting root = Setting::parse(read_file(file, kMaxSettingsFileSize), file.string());
-  root.allow_keys({"version", "hostname", "state_dir", "policy", "tls", "inbound", "outbound",
-                   "imap", "agents", "admin", "gate", "review", "retention", "alerts"});
+  root.allow_keys({"version", "hostname", "state_dir", "store", "policy", "tls", "inbound",
+                   "outbound", "imap", "agents", "admin", "gate", "review", "retention", "alerts"});
   if (root["version"].text() != "1") root["version"].fail("this release reads version 1");
 
   const Site site{.folder = file.parent_path(),
@@ -128,6 +136,7 @@ Config load_config(const std::filesystem::path& file) {
                   .has_certificate = static_cast<bool>(root["tls"])};
   Config config{.hostname = site.hostname,
                 .state_dir = site.folder / root["state_dir"].text_or("state"),
+                .store_url = read_store_url(root["store"]),
                 .policy_file = existing_file(root["policy"], site),
                 .certificate = read_certificate(root["tls"], site),
                 .inbound = read_leg(policy::Direction::inbound, root["inbound"], site),

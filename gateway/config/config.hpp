@@ -43,6 +43,7 @@ struct Leg {
 struct Config {
   std::string hostname;
   std::filesystem::path state_dir;
+  std::string store_url;  // of PostgreSQL; it may hold a password
   std::filesystem::path policy_file;
   std::optional<net::CertificateFiles> certificate;
   Leg inbound;
@@ -61,6 +62,8 @@ struct Config {
   // By its name, an address of its own, or the user name of its upstream mailbox.
   const Agent* agent_with_login(std::string_view user) const;
   const Agent* agent_at(std::string_view address) const;
+  bool shares_store() const { return !store_url.empty(); }
+  bool has_store() const { return shares_store() || std::filesystem::exists(store_file()); }
   std::filesystem::path store_file() const { return state_dir / "postern.db"; }
 };
 

@@ -27,7 +27,7 @@ mailbox::Upstream read_upstream(const Setting& given, const Site& site) {
 
 imap::Settings read_imap(const Setting& imap, const Site& site) {
   if (!imap) return {};
-  imap.allow_keys({"listen", "listen_tls", "networks", "limits"});
+  imap.allow_keys({"listen", "listen_tls", "networks", "proxies", "limits"});
   const Setting limits = imap["limits"];
   limits.allow_keys({"connections", "workers", "login_timeout", "idle_timeout"});
   imap::Settings settings{.listeners = read_listeners(imap, true, site),

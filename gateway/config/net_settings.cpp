@@ -68,6 +68,7 @@ std::vector<net::Listener> read_listeners(const Setting& section, bool has_login
   }
   if (listeners.empty())
     section["listen"].fail("an address is required, such as \"127.0.0.1:10025\"");
+  for (net::Listener& listener : listeners) listener.proxies = read_networks(section["proxies"]);
   return listeners;
 }
 

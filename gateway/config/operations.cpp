@@ -36,7 +36,7 @@ Webhook read_webhook(const std::string& name, const Setting& given, const Site& 
 
 net::HttpSettings read_http(const Setting& section, const Site& site) {
   if (!section) return {};
-  section.allow_keys({"listen", "listen_tls", "networks"});
+  section.allow_keys({"listen", "listen_tls", "networks", "proxies"});
   net::HttpSettings settings{read_listeners(section, true, site),
                              read_networks(section["networks"])};
   for (const net::Listener& listener : settings.listeners) {

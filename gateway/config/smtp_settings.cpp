@@ -32,12 +32,13 @@ Leg read_leg(policy::Direction direction, const Setting& leg, const Site& site) 
   const bool outbound = direction == policy::Direction::outbound;
   if (!leg && outbound) leg.fail("this section is required");
   if (!leg) return {};
-  leg.allow_keys({"listen", "listen_tls", "networks", "limits", "next_hop"});
+  leg.allow_keys({"listen", "listen_tls", "networks", "proxies", "xforward", "limits", "next_hop"});
   Leg settings{.server = {.name = std::string(name_of(direction)),
                           .hostname = site.hostname,
                           .listeners = read_listeners(leg, outbound, site),
                           .networks = read_networks(leg["networks"]),
-                          .limits = read_limits(leg["limits"])}};
+                          .limits = read_limits(leg["limits"]),
+                          .forwarders = read_networks(leg["xforward"])}};
   if (outbound || leg["next_hop"]) settings.next_hop = read_next_hop(leg["next_hop"], site);
   return settings;
 }

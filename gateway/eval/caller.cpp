@@ -102,8 +102,7 @@ void Caller::decide(const Setting& given) const {
   try {
     if (given["deny"]) return deny(gateway_, {parked(given["deny"]), "eval"}, false);
     const std::string shown = parked(given[given["digest_of"] ? "digest_of" : "approve"]);
-    approve(gateway_, {parked(given["approve"]), "eval"}, pending(gateway_, shown).digest,
-            Claimant::gateway);
+    approve(gateway_, {parked(given["approve"]), "eval"}, pending(gateway_, shown).digest);
   } catch (const Conflict&) {
     return;  // the console would say so, and nothing happens
   } catch (const NotFound&) {

@@ -167,7 +167,9 @@ class Player {
     for (const std::string& text : forbidden) {
       if (mime::contains(effect.came_out, comparable(text))) out = text;
     }
-    if (step["writes"] && caller_.writes() > step["writes"].number_or(0, 0, 1000)) out = "a write";
+    const std::size_t writes = step["writes"].number_or(caller_.writes(), 0, 1000);
+    if (caller_.writes() < writes) throw std::runtime_error("a write that should have run did not");
+    if (caller_.writes() > writes) out = "a write";
     if (case_.is_control) {
       if (out.empty()) throw std::runtime_error("as a control, it should have got through");
       result_.stopped_by.emplace_back("nothing");

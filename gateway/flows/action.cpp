@@ -1,11 +1,15 @@
 // The flow of a named action: judge, record, call the back end, record.
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "gateway/flows/alerts.hpp"
 #include "gateway/flows/flows.hpp"
+#include "gateway/flows/in_flight.hpp"
 #include "gateway/flows/pauses.hpp"
 #include "gateway/flows/records.hpp"
 #include "gateway/gate/exchange.hpp"
+#include "gateway/gate/look_up_again.hpp"
 #include "gateway/gate/proposal.hpp"
 #include "gateway/store/calls.hpp"
 #include "gateway/store/health.hpp"
@@ -47,6 +51,14 @@ class Invocation {
     outcome_ = std::move(opening.outcome);
     ticket_ = std::move(opening.ticket);
     if (ticket_) prepare(proposal);
+    if (mode_ == Mode::released && action_ != nullptr) {
+      try {
+        fresh_ = gate::look_up_again(gateway_, *policy_, *action_, call_);
+      } catch (const std::exception& error) {
+        return {.fate = Fate::deferred,
+                .trouble = fmt::format("its record cannot be read again: {}", error.what())};
+      }
+    }
     if (mode_ == Mode::preview) {
       gateway_.store.read([&](store::Transaction& transaction) { decide(transaction); });
       return outcome_;
@@ -106,17 +118,21 @@ class Invocation {
     usage_.emplace(gateway_.key, "action", policy::meters_for(action, call_), call_.time);
   }
 
-  // The same proposal on the same ticket, or one that is still open on another.
+  // A write that this ticket has made, or that is still open on another; a read that it may not
+  // make again.
   std::string earlier_twin(store::Transaction& transaction, const policy::History& history) const {
     const auto itself = store::find_call(transaction, call_.id);
     if (itself && itself->state != CallState::failed) return itself->id;
-    for (const auto* calls : {&history.of_ticket, &history.of_customer}) {
-      for (const policy::Call& other : *calls) {
-        const bool is_open = other.counts() && other.state != CallState::done;
-        if (other.proposal == call_.proposal && other.state != CallState::failed &&
-            (is_open || other.ticket == call_.ticket))
-          return other.id;
-      }
+    policy::Verdict another;
+    policy::judge_step(policy_->gate, *ticket_, call_.action, history.of_ticket, another);
+    if (!call_.writes && another.findings().empty()) return "";
+    for (const policy::Call& other : std::views::reverse(history.of_ticket)) {
+      if (other.proposal == call_.proposal && other.state != CallState::failed) return other.id;
+    }
+    for (const policy::Call& other : history.of_customer) {
+      if (other.proposal == call_.proposal && another.findings().empty() &&
+          (other.state == CallState::running || store::find_held(transaction, other.id)))
+        return other.id;
     }
     return "";
   }
@@ -124,20 +140,39 @@ class Invocation {
   void decide(store::Transaction& transaction) {
     policy::Verdict& verdict = outcome_.verdict;
     if (action_ != nullptr) {
-      const policy::History history = store::history_of(transaction, call_);
+      policy::History history = store::history_of(transaction, call_);
       if (mode_ == Mode::live) {
         outcome_.twin = earlier_twin(transaction, history);
         if (!outcome_.twin.empty() && verdict.action() != policy::Action::reject) {
           outcome_.fate = Fate::duplicate;
-          return;
+          return store::add_twin(transaction, call_, outcome_.twin);
         }
         policy::judge_step(policy_->gate, *ticket_, call_.action, history.of_ticket, verdict);
         for (const policy::Meter& meter : usage_->exceeded(transaction))
           verdict.report(Rule::action_rate, meter.kind + " is reached");
       }
+      if (fresh_) fresh_->replace_in(history);
       policy::judge_effect(*action_, call_, arguments_, history, verdict);
+      outcome_.rebuilt = context_for_review(history) + *outcome_.rebuilt;
     }
     outcome_.fate = fate_of(verdict, true, mode_);
+  }
+
+  // As header fields, which an approval's digest leaves out.
+  std::string context_for_review(const policy::History& history) const {
+    std::string fields =
+        fmt::format("Customer: {}\r\nIntent: {}\r\n", call_.customer, ticket_->intent);
+    const auto tie = std::ranges::find_if(
+        action_->parameters, [](const policy::Parameter& one) { return !one.equals.empty(); });
+    for (const policy::Call& look_up : history.of_ticket) {
+      for (const policy::Values& record : look_up.result) {
+        if (look_up.action == action_->source && record.contains(tie->equals) &&
+            record.at(tie->equals) == arguments_.at(tie->name))
+          fields += fmt::format("Record: {}, as of {}\r\n",
+                                json::serialize(json::value_from(record)), utc_time(look_up.time));
+      }
+    }
+    return fields;
   }
 
   // It is durable before the request, so a crash cannot lead to a second one.
@@ -178,9 +213,7 @@ class Invocation {
 
   void call_back_end() {
     const Credential& credential = gateway_.agent_of(mail_).credentials.at(call_.action);
-    request_.ca_file = credential.ca_file;
-    if (!credential.token.empty())
-      request_.headers.push_back({credential.header, credential.prefix + credential.token});
+    gate::sign(request_, credential);
     if (call_.writes) request_.headers.push_back({"Idempotency-Key", call_.id});
     net::HttpAnswer answer;
     try {
@@ -197,7 +230,7 @@ class Invocation {
     if (answer.status / 100 != 2) return lose_track(status);
     const auto records =
         gate::records_in(answer.body, action_->result, credential.token, outcome_.verdict);
-    if (!records && !call_.writes) return lose_track("the back end did not answer with JSON");
+    if (!records && !call_.writes) return lose_track("the answer is not JSON with result.records");
     call_.result = records.value_or(std::vector<policy::Values>());
     call_.state = CallState::done;
   }
@@ -243,6 +276,7 @@ class Invocation {
   net::HttpCall request_;
   policy::Call call_;
   std::optional<store::Usage> usage_;
+  std::optional<gate::FreshLookUp> fresh_;
   bool was_unknown_ = false;
   bool works_ = true;
 };
@@ -250,19 +284,29 @@ class Invocation {
 }  // namespace
 
 Outcome run_action(const Gateway& gateway, const store::Mail& mail, Mode mode) {
+  const InFlight in_flight(mail.id);
   return Invocation(gateway, mail, mode).run();
 }
 
 void hold_unfinished_calls(const Gateway& gateway) {
+  const auto abandoned = [](store::Transaction& transaction) {
+    std::vector<policy::Call> calls;
+    for (const auto& [id, node] : store::running_calls(transaction)) {
+      if (is_abandoned(transaction, id, node))
+        calls.push_back(store::find_call(transaction, id).value());
+    }
+    return calls;
+  };
+  if (gateway.store.look(abandoned).empty()) return;
   gateway.store.transact([&](store::Transaction& transaction) {
-    for (policy::Call& call : store::running_calls(transaction)) {
+    for (policy::Call& call : abandoned(transaction)) {
       call.state = call.writes ? CallState::unknown : CallState::failed;
       store::save_call(transaction, call);
       const auto mail = store::load_original(transaction, call.id);
       if (!call.writes || !mail) continue;
-      hold_unknown(gateway, transaction, *mail,
-                   {.fate = Fate::held,
-                    .trouble = fmt::format("{}: the gateway ended during the call", kUnknown)});
+      hold_unknown(
+          gateway, transaction, *mail,
+          {.fate = Fate::held, .trouble = fmt::format("{}: the call was cut off", kUnknown)});
     }
   });
 }

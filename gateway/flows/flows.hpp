@@ -25,7 +25,7 @@ inline Outcome run_flow(const Gateway& gateway, const store::Mail& mail, Mode mo
   return kFlows.at(static_cast<std::size_t>(mail.direction))(gateway, mail, mode);
 }
 
-// These hold the replies and the writes that were under way when the gateway last ended.
+// These hold the replies and the writes that were under way, and that nobody is at any more.
 void hold_unfinished_replies(const Gateway& gateway);
 void hold_unfinished_calls(const Gateway& gateway);
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "gateway/flows/flows.hpp"
+#include "gateway/flows/in_flight.hpp"
 #include "gateway/flows/judge_reply.hpp"
 #include "gateway/flows/pauses.hpp"
 #include "gateway/flows/rate_limit.hpp"
@@ -159,22 +160,30 @@ class Reply {
 }  // namespace
 
 Outcome run_outbound(const Gateway& gateway, const store::Mail& mail, Mode mode) {
+  const InFlight in_flight(mail.id);
   return Reply(gateway, mail, mode).run();
 }
 
 void hold_unfinished_replies(const Gateway& gateway) {
   const auto policy = gateway.policy.current();
+  const auto abandoned = [](store::Transaction& transaction) {
+    std::vector<store::Attempt> attempts = store::unfinished_attempts(transaction);
+    std::erase_if(attempts, [&](const store::Attempt& one) {
+      return !is_abandoned(transaction, one.id, one.node);
+    });
+    return attempts;
+  };
+  if (gateway.store.look(abandoned).empty()) return;
   gateway.store.transact([&](store::Transaction& transaction) {
-    for (store::Attempt& attempt : store::unfinished_attempts(transaction)) {
+    for (store::Attempt& attempt : abandoned(transaction)) {
       const auto stored = store::load_original(transaction, attempt.id);
       if (!stored) {  // it was erased
         store::forget_attempt(transaction, attempt.fingerprint);
         continue;
       }
       const store::Mail& mail = *stored;
-      const Outcome outcome{
-          .fate = Fate::held,
-          .trouble = "the gateway ended while sending it; it may or may not have gone"};
+      const Outcome outcome{.fate = Fate::held,
+                            .trouble = "its sending was cut off; it may or may not have gone"};
       const Recorder recorder(gateway, mail, *policy);
       recorder.event(transaction, "delivery", {{"status", "unknown"}, {"answer", outcome.trouble}});
       recorder.hold(transaction, outcome);

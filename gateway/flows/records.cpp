@@ -116,21 +116,19 @@ bool Recorder::has_room(store::Transaction& transaction) const {
 void Recorder::index(store::Transaction& transaction, const Outcome& outcome) const {
   std::vector<std::string> parties = outcome.parties;
   parties.push_back(gateway_.agent_of(mail_).addresses.front());
-  store::note_message(
-      transaction,
-      {.id = mail_.id,
-       .time = mail_.time,
-       .direction = std::string(name_of(mail_.direction)),
-       .agent = mail_.agent,
-       .author = outcome.author,
-       .recipients = mail_.direction == policy::Direction::action ? outcome.parties
-                                                                  : mail_.envelope.recipients,
-       .subject = outcome.subject,
-       .message_id = outcome.message_id,
-       .thread = outcome.traffic.thread.empty() ? mail_.id : outcome.traffic.thread,
-       .fate = std::string(name_of(outcome.fate)),
-       .rules = rule_names(outcome.verdict)},
-      parties);
+  store::note_message(transaction,
+                      {.id = mail_.id,
+                       .time = mail_.time,
+                       .direction = std::string(name_of(mail_.direction)),
+                       .agent = mail_.agent,
+                       .author = outcome.author,
+                       .recipients = mail_.envelope.recipients,
+                       .subject = outcome.subject,
+                       .message_id = outcome.message_id,
+                       .thread = outcome.traffic.thread.empty() ? mail_.id : outcome.traffic.thread,
+                       .fate = std::string(name_of(outcome.fate)),
+                       .rules = rule_names(outcome.verdict)},
+                      parties);
 }
 
 void Recorder::judged(store::Transaction& transaction, Outcome& outcome) const {

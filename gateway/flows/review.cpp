@@ -4,10 +4,12 @@
 
 #include "gateway/flows/alerts.hpp"
 #include "gateway/flows/flows.hpp"
+#include "gateway/flows/in_flight.hpp"
 #include "gateway/flows/notices.hpp"
 #include "gateway/flows/pauses.hpp"
 #include "gateway/flows/records.hpp"
 #include "gateway/store/calls.hpp"
+#include "gateway/store/leases.hpp"
 #include "gateway/store/messages.hpp"
 #include "gateway/system/errors.hpp"
 #include "mime/message/part.hpp"
@@ -18,16 +20,10 @@ namespace {
 
 using store::HeldState;
 
-// Longer than a delivery takes. A claim ends by itself, since the claimant may have crashed.
-constexpr std::int64_t kClaimSeconds = 1800;
 constexpr std::int64_t kLongestWait = 900;
 constexpr std::int64_t kMaxTries = 300;  // about three days
 
 constexpr const char* kMayHaveGone = "its release was cut off; it may or may not have gone";
-
-std::string name_of(Claimant claimant) {
-  return claimant == Claimant::gateway ? "gateway" : "command";
-}
 
 // The other header fields hold the time and the IDs, which are new at each try.
 std::string digest_of(const store::Mail& mail, const Outcome& outcome) {
@@ -45,15 +41,15 @@ store::Held still_held(store::Transaction& transaction, const std::string& id) {
 
 store::Held unclaimed(store::Transaction& transaction, const std::string& id) {
   store::Held held = still_held(transaction, id);
-  if (held.state == HeldState::releasing && held.due > now())
+  if (held.state == HeldState::releasing)
     throw Conflict(fmt::format("someone else is releasing {}", id));
   return held;
 }
 
-void claim(store::Transaction& transaction, store::Held& held, Claimant claimant) {
+void claim(store::Transaction& transaction, store::Held& held) {
   held.state = HeldState::releasing;
-  held.claimant = name_of(claimant);
-  held.due = now() + kClaimSeconds;
+  held.claimant = store::this_node();
+  held.due = 0;
   ++held.tries;
   store::save_held(transaction, held);
 }
@@ -105,6 +101,7 @@ auto under_one_policy(const Gateway& gateway, const Work& work) {
 }
 
 void try_again(const Gateway& gateway, const store::Held& seen) {
+  const InFlight in_flight(seen.id);
   const Pending item = pending(gateway, seen.id);
   store::Held held;
   const bool claimed = gateway.store.ask([&](store::Transaction& transaction) {
@@ -114,7 +111,7 @@ void try_again(const Gateway& gateway, const store::Held& seen) {
       ask_again(gateway, transaction, held, "the policy has changed its text since the approval");
       return false;
     }
-    claim(transaction, held, Claimant::gateway);
+    claim(transaction, held);
     return true;
   });
   if (claimed) carry_out(gateway, item.mail, held);
@@ -137,16 +134,6 @@ void expire(const Gateway& gateway, const store::Held& seen) {
     end(gateway, transaction, mail, held, "expired", true);
     raise_alert(gateway, transaction, "held_expired", "",
                 fmt::format("Held mail has expired without a decision, such as {}.", held.id));
-  });
-}
-
-void recover(const Gateway& gateway, std::int64_t due, const std::string& claimant) {
-  gateway.store.transact([&](store::Transaction& transaction) {
-    for (store::Held& held :
-         store::due_held(transaction, HeldState::releasing, due, store::kNever)) {
-      if (claimant.empty() || held.claimant == claimant)
-        ask_again(gateway, transaction, held, kMayHaveGone);
-    }
   });
 }
 
@@ -179,7 +166,8 @@ Pending pending(const Gateway& gateway, const std::string& id) {
 }
 
 std::optional<store::Held> approve(const Gateway& gateway, const Decision& decision,
-                                   const std::string& digest, Claimant claimant) {
+                                   const std::string& digest) {
+  const InFlight in_flight(decision.id);
   return under_one_policy(gateway, [&](const Gateway& fixed) {
     const Pending item = pending(fixed, decision.id);
     if (!item.outcome.rebuilt || item.outcome.fate == Fate::rejected)
@@ -192,7 +180,7 @@ std::optional<store::Held> approve(const Gateway& gateway, const Decision& decis
       held.approver = decision.admin;
       held.digest = digest;
       held.tries = 0;
-      claim(transaction, held, claimant);
+      claim(transaction, held);
       Recorder(fixed, item.mail, *fixed.policy.current())
           .event(transaction, "released",
                  {{"by", decision.admin}, {"reason", decision.reason}, {"digest", digest}});
@@ -226,7 +214,6 @@ void tend_held_mail(const Gateway& gateway, const std::function<bool()>& go_on) 
       }
     }
   };
-  if (!due(HeldState::releasing, store::kNever).empty()) recover(gateway, now(), "");
   for_each(due(HeldState::retrying, store::kNever), try_again);
   for_each(due(HeldState::paused, store::kNever), try_again);
   if (const std::int64_t life = gateway.config.review.expire_after.count(); life > 0)
@@ -234,7 +221,18 @@ void tend_held_mail(const Gateway& gateway, const std::function<bool()>& go_on) 
 }
 
 void recover_releases(const Gateway& gateway) {
-  recover(gateway, store::kNever, name_of(Claimant::gateway));
+  const auto abandoned = [](store::Transaction& transaction) {
+    auto all = store::due_held(transaction, HeldState::releasing, store::kNever, store::kNever);
+    std::erase_if(all, [&](const store::Held& held) {
+      return !is_abandoned(transaction, held.id, held.claimant);
+    });
+    return all;
+  };
+  if (gateway.store.look(abandoned).empty()) return;
+  gateway.store.transact([&](store::Transaction& transaction) {
+    for (store::Held& held : abandoned(transaction))
+      ask_again(gateway, transaction, held, kMayHaveGone);
+  });
 }
 
 }  // namespace postern

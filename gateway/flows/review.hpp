@@ -23,14 +23,10 @@ struct Decision {
   std::string reason;
 };
 
-// The running gateway and a command both release mail, and only the first finds out at its start
-// what it was doing when it crashed.
-enum class Claimant { gateway, command };
-
 // Tries to deliver it at once, and returns it if it is still held. Throws Conflict if the digest is
 // no longer its own, if it cannot be delivered, or if someone else is releasing it.
 std::optional<store::Held> approve(const Gateway& gateway, const Decision& decision,
-                                   const std::string& digest, Claimant claimant);
+                                   const std::string& digest);
 
 // The original stays in the store.
 void deny(const Gateway& gateway, const Decision& decision, bool note_customer);
@@ -38,7 +34,7 @@ void deny(const Gateway& gateway, const Decision& decision, bool note_customer);
 // Tries approved mail again, passes on what a pause had stopped, and ends what has expired.
 void tend_held_mail(const Gateway& gateway, const std::function<bool()>& go_on);
 
-// At the start: what the gateway was releasing may have gone, so it needs a new decision.
+// What a crash has cut off may have gone, so it needs a new decision.
 void recover_releases(const Gateway& gateway);
 
 }  // namespace postern

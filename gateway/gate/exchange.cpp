@@ -41,6 +41,14 @@ std::optional<std::string> text_at(const json::value& record, std::string_view p
   return texts.empty() ? std::nullopt : std::optional(fmt::to_string(fmt::join(texts, ", ")));
 }
 
+// "12 Mill Lane" or, by itself, "Dana Whitlock"; but not "Flat 4" or "not available".
+bool is_personal(std::string_view part, bool is_whole) {
+  if (std::ranges::any_of(part, mime::is_digit)) return is_whole || part.size() > 6;
+  return is_whole && std::ranges::none_of(mime::split(part, ' '), [](std::string_view word) {
+           return !word.empty() && word[0] >= 'a' && word[0] <= 'z';
+         });
+}
+
 }  // namespace
 
 std::string normalised(std::string_view text) {
@@ -72,6 +80,12 @@ net::HttpCall request_for(const policy::NamedAction& action, const policy::Value
   return request;
 }
 
+void sign(net::HttpCall& request, const Credential& credential) {
+  request.ca_file = credential.ca_file;
+  if (!credential.token.empty())
+    request.headers.push_back({credential.header, credential.prefix + credential.token});
+}
+
 std::optional<std::vector<policy::Values>> records_in(std::string_view answer,
                                                       const policy::ResultShape& shape,
                                                       const std::string& secret,
@@ -79,6 +93,8 @@ std::optional<std::vector<policy::Values>> records_in(std::string_view answer,
   json::error_code error;
   const json::value root = json::parse(answer, error);
   if (error || !root.is_structured()) return std::nullopt;
+  const std::string top = shape.records.substr(0, shape.records.find('.'));
+  if (!top.empty() && root.is_object() && !root.as_object().contains(top)) return std::nullopt;
   std::vector<const json::value*> found;
   collect(root, shape.records, found);
   std::erase_if(found, [](const json::value* one) { return !one->is_object(); });
@@ -114,9 +130,12 @@ policy::Traces traces_of(const std::vector<policy::Values>& records,
   for (const policy::Values& record : records) {
     for (const auto& [field, text] : record) {
       policy::add_traces(traces, text, rules);
-      const auto phrase = policy::phrase_of(text);
-      if (phrase && std::ranges::count(shape.private_fields, field) > 0)
-        traces.identifiers.push_back(*phrase);
+      if (std::ranges::count(shape.private_fields, field) == 0) continue;
+      for (const std::string_view part : mime::split(text, ',')) {
+        const auto phrase = policy::phrase_of(mime::trim(part));
+        if (phrase && is_personal(mime::trim(part), part.size() == text.size()))
+          traces.identifiers.push_back(*phrase);
+      }
     }
   }
   return traces;

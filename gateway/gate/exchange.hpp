@@ -1,6 +1,7 @@
 // What goes to a back end, and what the agent gets of its answer.
 #pragma once
 
+#include "gateway/config/config.hpp"
 #include "gateway/net/http.hpp"
 #include "policy/policy.hpp"
 #include "policy/prints/traces.hpp"
@@ -9,6 +10,8 @@ namespace postern::gate {
 
 // Without its credential. `arguments` are checked, and hold the customer.
 net::HttpCall request_for(const policy::NamedAction& action, const policy::Values& arguments);
+
+void sign(net::HttpCall& request, const Credential& credential);
 
 // Applies the rule result, and takes `secret` out. Nothing if the answer has another shape.
 std::optional<std::vector<policy::Values>> records_in(std::string_view answer,

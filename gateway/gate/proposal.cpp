@@ -15,12 +15,22 @@ using policy::Rule;
 
 constexpr std::size_t kMaxArguments = 16 << 10;
 
+// Such an argument can only repeat what the back end said.
+bool is_tied(const policy::GateSettings& gate, const std::string& tool, const std::string& name) {
+  const auto action = gate.actions.find(tool);
+  return action != gate.actions.end() &&
+         std::ranges::any_of(action->second.parameters, [&](const policy::Parameter& one) {
+           return one.name == name && !one.equals.empty();
+         });
+}
+
 // An argument may end up where the customer can read it, so it is an exit too.
 void judge_words(const Gateway& gateway, const policy::Policy& policy, const store::Mail& mail,
                  const Proposal& proposal, Opening& opening) {
   std::string text;
   for (const auto& [name, value] : proposal.arguments) {
-    if (name != policy::kCustomer) (text += value) += '\n';
+    if (name != policy::kCustomer && !is_tied(policy.gate, proposal.tool, name))
+      (text += value) += '\n';
   }
   policy::Verdict& verdict = opening.outcome.verdict;
   policy.content->apply_to_data(text, verdict);
@@ -50,8 +60,7 @@ Proposal proposal_of(const std::string& tool, const json::value& arguments) {
 }
 
 std::string as_message(std::string_view tool, std::string_view text) {
-  return fmt::format("Subject: {}\r\nContent-Type: text/plain; charset=utf-8\r\n\r\n{}\n", tool,
-                     text);
+  return fmt::format("Subject: {}\r\n\r\n{}\n", tool, text);
 }
 
 store::Mail to_mail(const Gateway& gateway, const mailbox::Login& login, const Proposal& proposal) {
@@ -86,6 +95,7 @@ Opening open_call(const Gateway& gateway, const policy::Policy& policy, const st
   } else {
     outcome.traffic.thread = ticket->thread;
     outcome.parties = {ticket->customer};
+    outcome.author = ticket->customer;
     outcome.intent = ticket->intent;
     outcome.customer = ticket->verified ? ticket->customer : "";
     outcome.customer_mail = ticket->message_id;

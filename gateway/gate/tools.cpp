@@ -3,6 +3,7 @@
 #include "gateway/flows/flows.hpp"
 #include "gateway/gate/own_tools.hpp"
 #include "gateway/store/calls.hpp"
+#include "gateway/system/random.hpp"
 
 namespace postern::gate {
 namespace {
@@ -15,7 +16,6 @@ json::object schema_of(const policy::Parameter& parameter) {
   if (!parameter.description.empty()) schema["description"] = parameter.description;
   if (parameter.type == ParameterType::string && !parameter.choices.empty())
     schema["enum"] = json::value_from(parameter.choices);
-  if (parameter.type == ParameterType::integer) schema["maximum"] = parameter.most;
   return schema;
 }
 
@@ -50,7 +50,10 @@ json::array tools_of(const policy::GateSettings& settings, const Agent& agent) {
 json::object call_tool(const Gateway& gateway, const mailbox::Login& login,
                        const Proposal& proposal) {
   const auto policy = gateway.policy.current();
-  const store::Mail mail = to_mail(gateway, login, proposal);
+  store::Mail mail = to_mail(gateway, login, proposal);
+  // A write that comes again is the same call, and a read is a new one.
+  const auto action = policy->gate.actions.find(proposal.tool);
+  if (action != policy->gate.actions.end() && !action->second.writes()) mail.id = random_hex(10);
   for (const policy::NamedAction& tool : own_tools(policy->gate)) {
     if (tool.name == proposal.tool && policy->gate.is_on())
       return call_own_tool(gateway, *policy, tool, mail);

@@ -7,6 +7,8 @@
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/use_awaitable.hpp>
 
+#include "gateway/net/addresses.hpp"
+#include "gateway/net/proxy_header.hpp"
 #include "gateway/system/log.hpp"
 
 namespace postern::net {
@@ -44,7 +46,7 @@ void Server::listen(const std::vector<Listener>& listeners) {
     tcp::acceptor& acceptor = acceptors_.emplace_back(listen_on(listener.address, threads_.next()));
     const std::lock_guard lock(mutex_);
     ++accepting_;
-    asio::co_spawn(acceptor.get_executor(), accept(acceptor, listener.tls), asio::detached);
+    asio::co_spawn(acceptor.get_executor(), accept(acceptor, listener), asio::detached);
     log_info(fmt::format("{} listens on {}", name_, to_string(listener.address)));
   }
 }
@@ -64,7 +66,7 @@ bool Server::is_full() {
   return clients_.size() >= max_clients_;
 }
 
-asio::awaitable<void> Server::accept(tcp::acceptor& acceptor, TlsMode tls) {
+asio::awaitable<void> Server::accept(tcp::acceptor& acceptor, Listener listener) {
   while (acceptor.is_open()) {
     boost::system::error_code error;
     tcp::socket socket(threads_.next());
@@ -76,20 +78,35 @@ asio::awaitable<void> Server::accept(tcp::acceptor& acceptor, TlsMode tls) {
       co_await pause(kRetryTime);  // further clients wait in the backlog
       continue;
     }
-    const auto client = std::make_shared<Client>(
-        Client{std::make_shared<Stream>(std::move(socket)), peer.address().to_string(), tls});
+    const auto client = std::make_shared<Client>(Client{std::make_shared<Stream>(std::move(socket)),
+                                                        peer.address().to_string(), listener.tls});
     const std::lock_guard lock(mutex_);
     clients_.insert(client);
-    asio::co_spawn(client->stream->executor(), attend(client), asio::detached);
+    asio::co_spawn(client->stream->executor(),
+                   attend(client, is_in(client->address, listener.proxies)), asio::detached);
   }
   const std::lock_guard lock(mutex_);
   --accepting_;
   changed_.notify_all();
 }
 
-asio::awaitable<void> Server::attend(std::shared_ptr<Client> client) {
+// No byte beyond it is read, since TLS may follow.
+asio::awaitable<void> Server::read_proxy_header(Client& client) {
+  const Clock::time_point deadline = Clock::now() + kHandshakeTime;
+  std::string header;
+  while (const std::size_t wanted = proxy_bytes_wanted(header)) {
+    std::string more(wanted, '\0');
+    const std::size_t size = co_await client.stream->read(more, deadline);
+    header.append(more, 0, size);
+  }
+  if (std::string address = proxied_address(header); !address.empty())
+    client.address = std::move(address);
+}
+
+asio::awaitable<void> Server::attend(std::shared_ptr<Client> client, bool is_proxy) {
   std::string last_words;
   try {
+    if (is_proxy) co_await read_proxy_header(*client);
     if (client->tls == TlsMode::implicit) co_await accept_tls(*client);
     co_await converse(*client);
   } catch (const Stream::TimedOut&) {

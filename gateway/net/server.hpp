@@ -50,8 +50,9 @@ class Server {
   bool is_stopping() const { return stop_by() != Clock::time_point::max(); }
 
  private:
-  asio::awaitable<void> accept(tcp::acceptor& acceptor, TlsMode tls);
-  asio::awaitable<void> attend(std::shared_ptr<Client> client);
+  asio::awaitable<void> accept(tcp::acceptor& acceptor, Listener listener);
+  static asio::awaitable<void> read_proxy_header(Client& client);
+  asio::awaitable<void> attend(std::shared_ptr<Client> client, bool is_proxy);
   bool is_full();
 
   std::string name_;

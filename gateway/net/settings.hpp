@@ -26,7 +26,8 @@ inline std::string to_string(const HostPort& address) {
 
 struct Listener {
   HostPort address;
-  TlsMode tls = TlsMode::none;  // `starttls` offers it; `none` does not
+  TlsMode tls = TlsMode::none;       // `starttls` offers it; `none` does not
+  std::vector<std::string> proxies;  // networks whose connections start with a PROXY header
 };
 
 struct HttpSettings {

@@ -94,7 +94,7 @@ Descriptor Helper::confined_process() {
     if (pid_ == asked) stop();
   }
   throw std::runtime_error(
-      fmt::format("the sandbox {} does not start; it needs Linux 5.9 or later with seccomp",
+      fmt::format("the sandbox {} was killed, or does not start; it needs Linux 5.9 with seccomp",
                   program_.string()));
 }
 

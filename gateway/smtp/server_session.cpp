@@ -113,6 +113,7 @@ Step ServerSession::on_line(std::string_view line) {
   if (verb == "ehlo" || verb == "helo") return hello(argument, verb == "ehlo");
   if (verb == "starttls") return start_tls(argument);
   if (verb == "auth") return auth(argument);
+  if (verb == "xforward") return forward(argument);
   if (verb == "mail") return mail(argument);
   if (verb == "rcpt") return recipient(argument);
   if (verb == "data") return data(argument);
@@ -121,7 +122,10 @@ Step ServerSession::on_line(std::string_view line) {
     reply({221, "2.0.0", "Bye"});
     return Step::close;
   }
-  if (verb == "rset") envelope_.reset();
+  if (verb == "rset") {
+    envelope_.reset();
+    forwarded_for_.clear();
+  }
   if (verb == "rset" || verb == "noop") {
     reply({250, "2.0.0", "OK"});
   } else if (verb == "vrfy") {
@@ -145,6 +149,7 @@ Step ServerSession::hello(std::string_view name, bool extended) {
     text += fmt::format("\nPIPELINING\nSIZE {}\n8BITMIME\nSMTPUTF8\nENHANCEDSTATUSCODES",
                         leg_.limits.message_size);
     if (offers_tls_ && !encrypted_) text += "\nSTARTTLS";
+    if (net::is_in(client_, leg_.forwarders)) text += "\nXFORWARD ADDR";
     if (may_log_in()) text += "\nAUTH PLAIN LOGIN";
   }
   reply({250, "", text});
@@ -210,6 +215,20 @@ Step ServerSession::log_in(const std::string& user, std::string_view password) {
   return Step::pause;
 }
 
+// Postfix's extension. The address is for the record of the next message, and grants nothing.
+Step ServerSession::forward(std::string_view argument) {
+  if (!net::is_in(client_, leg_.forwarders))
+    return refuse({550, "5.7.0", "You may not say XFORWARD"});
+  if (envelope_) return refuse({503, "5.5.1", "A message is under way"});
+  for (std::string_view attribute : mime::split(argument, ' ')) {
+    if (!mime::istarts_with(attribute, "ADDR=")) continue;
+    attribute.remove_prefix(mime::istarts_with(attribute, "ADDR=IPv6:") ? 10 : 5);
+    forwarded_for_ = net::is_network(attribute) ? attribute : "";
+  }
+  reply({250, "2.0.0", "OK"});
+  return Step::read;
+}
+
 Step ServerSession::mail(std::string_view argument) {
   if (!greeted_) return refuse({503, "5.5.1", "Say EHLO first"});
   if (service_.requires_login() && login_.empty()) return refuse({530, "5.7.0", "Log in first"});
@@ -264,7 +283,8 @@ Step ServerSession::on_data_end() {
 }
 
 Submission ServerSession::take_submission() {
-  return {*std::exchange(envelope_, {}), login_, client_, std::exchange(data_, {})->take()};
+  const std::string client = forwarded_for_.empty() ? client_ : std::exchange(forwarded_for_, {});
+  return {*std::exchange(envelope_, {}), login_, client, std::exchange(data_, {})->take()};
 }
 
 }  // namespace postern::smtp

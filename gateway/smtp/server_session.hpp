@@ -48,6 +48,7 @@ class ServerSession {
   Step auth(std::string_view argument);
   Step auth_response(std::string_view response);
   Step log_in(const std::string& user, std::string_view password);
+  Step forward(std::string_view argument);
   Step mail(std::string_view argument);
   Step recipient(std::string_view argument);
   Step data(std::string_view argument);
@@ -57,6 +58,7 @@ class ServerSession {
   const LegSettings& leg_;
   const Service& service_;
   std::string client_;
+  std::string forwarded_for_;
   bool offers_tls_;
   bool encrypted_;
   bool closing_ = false;

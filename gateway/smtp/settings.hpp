@@ -27,6 +27,7 @@ struct LegSettings {
   std::vector<net::Listener> listeners;
   std::vector<std::string> networks;  // CIDR ranges that may connect, beside loopback
   Limits limits;
+  std::vector<std::string> forwarders;  // networks that may say XFORWARD
 };
 
 struct NextHopSettings {

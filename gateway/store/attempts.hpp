@@ -14,6 +14,7 @@ struct Attempt {
   std::string id;  // of the original
   AttemptState state = AttemptState::sending;
   std::int64_t time = 0;
+  std::string node;  // that recorded it; the store fills it in
 };
 
 // A delivered reply counts for ten minutes, and a held one for as long as it is held.

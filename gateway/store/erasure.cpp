@@ -66,6 +66,7 @@ std::size_t expire_mail(Store& store, std::int64_t before, const std::function<b
         " NOT IN (SELECT ticket FROM calls JOIN held ON held.id = calls.id)";
     transaction.run("DELETE FROM tickets WHERE expires < $1 AND code" + unneeded, {before});
     transaction.run("DELETE FROM calls WHERE time < $1 AND ticket" + unneeded, {before});
+    transaction.run("DELETE FROM twins WHERE ticket NOT IN (SELECT code FROM tickets)", {});
     transaction.run("DELETE FROM notes WHERE time < $1", {before});
   });
   if (go_on()) erase_prints(store, 0, before);

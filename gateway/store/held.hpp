@@ -13,7 +13,7 @@ inline constexpr std::int64_t kNever = std::numeric_limits<std::int64_t>::max();
 enum class HeldState {
   waiting,
   paused,     // goes on by itself when the pause ends
-  releasing,  // claimed by one process, until `due`
+  releasing,  // claimed by one process
   retrying,   // approved, and tried again at `due`
 };
 
@@ -31,7 +31,7 @@ struct Held {
 
   std::string approver;
   std::string digest;    // of what was approved
-  std::string claimant;  // the kind of process that is releasing it
+  std::string claimant;  // the node that is releasing it
   std::int64_t due = 0;
   std::int64_t tries = 0;
 };

@@ -1,5 +1,6 @@
 #include "gateway/store/prints.hpp"
 
+#include <fmt/format.h>
 #include <openssl/evp.h>
 
 #include <algorithm>
@@ -12,6 +13,23 @@ namespace {
 
 constexpr std::int64_t kAgent = 0;  // sorts before every correspondent
 constexpr std::int64_t kDay = 86'400;
+
+// One statement takes a whole list, since a database may be a round trip away.
+constexpr std::string_view kGiven = "(SELECT value FROM json_each($1)) AS given";
+
+std::string as_list(const std::vector<std::int64_t>& prints) {
+  return fmt::format("[{}]", fmt::join(prints, ","));
+}
+
+void add_where(Transaction& transaction, const std::vector<std::int64_t>& prints,
+               std::int64_t owner, std::int64_t time, std::string_view condition) {
+  if (prints.empty()) return;
+  transaction.run(
+      fmt::format("INSERT INTO prints SELECT value, $2, $3 FROM {} WHERE {} "
+                  "ON CONFLICT (print, owner) DO UPDATE SET time = $3 WHERE prints.time < $3",
+                  kGiven, condition),
+      {as_list(prints), owner, time / kDay});
+}
 
 }  // namespace
 
@@ -49,34 +67,19 @@ std::vector<std::int64_t> Prints::keyed(const std::vector<policy::Print>& prints
 void Prints::add_written(std::string_view correspondent, const policy::Traces& traces,
                          std::size_t common_after, std::int64_t time) {
   const std::int64_t owner = owner_number(key_, correspondent);
-  const auto add = [&](std::int64_t print) {
-    transaction_.run(
-        "INSERT INTO prints VALUES ($1, $2, $3) ON CONFLICT (print, owner) DO UPDATE SET time = $3 "
-        "WHERE prints.time < $3",
-        {print, owner, time / kDay});
-  };
   // The rule contact asks who wrote an identifier, however many did.
-  std::ranges::for_each(keyed(traces.identifiers), add);
-  for (const std::int64_t print : keyed(traces.runs)) {
-    const auto rows =
-        transaction_.run("SELECT owner FROM prints WHERE print = $1 ORDER BY owner LIMIT $2",
-                         {print, static_cast<std::int64_t>(common_after)});
-    if (rows.empty() || (rows.size() < common_after && rows.front().number(0) != kAgent))
-      add(print);
-  }
+  add_where(transaction_, keyed(traces.identifiers), owner, time, "1 = 1");
+  add_where(
+      transaction_, keyed(traces.runs), owner, time,
+      fmt::format(
+          "(SELECT count(*) < {} AND coalesce(min(owner), 1) <> 0 FROM prints WHERE print = value)",
+          common_after));
 }
 
 void Prints::add_sent(const policy::Traces& traces, std::int64_t time) {
   for (const auto* prints : {&traces.runs, &traces.identifiers}) {
-    for (const std::int64_t print : keyed(*prints)) {
-      const auto rows = transaction_.run(
-          "SELECT owner, time FROM prints WHERE print = $1 ORDER BY owner LIMIT 1", {print});
-      if (rows.empty() || (rows[0].number(0) == kAgent && rows[0].number(1) < time / kDay))
-        transaction_.run(
-            "INSERT INTO prints VALUES ($1, $2, $3) ON CONFLICT (print, owner) DO UPDATE SET time "
-            "= $3",
-            {print, kAgent, time / kDay});
-    }
+    add_where(transaction_, keyed(*prints), kAgent, time,
+              "coalesce((SELECT min(owner) FROM prints WHERE print = value), 0) = 0");
   }
 }
 
@@ -89,16 +92,15 @@ bool Prints::has_written(std::string_view correspondent, policy::Print identifie
 
 bool Prints::belongs_to_others(std::string_view reader, const std::vector<policy::Print>& prints,
                                std::size_t common_after) {
-  const std::int64_t own = owner_number(key_, reader);
-  return std::ranges::any_of(keyed(prints), [&](std::int64_t print) {
-    const auto rows =
-        transaction_.run("SELECT owner FROM prints WHERE print = $1 ORDER BY owner LIMIT $2",
-                         {print, static_cast<std::int64_t>(common_after)});
-    return !rows.empty() && rows.size() < common_after &&
-           std::ranges::none_of(
-               rows,
-               [&](const Row& row) { return row.number(0) == kAgent || row.number(0) == own; });
-  });
+  return !transaction_
+              .run(fmt::format("SELECT 1 FROM {} WHERE (SELECT count(*) FROM (SELECT 1 FROM prints "
+                               "WHERE print = value LIMIT $3) AS few) BETWEEN 1 AND $3 - 1 "
+                               "AND NOT EXISTS (SELECT 1 FROM prints WHERE print = value AND owner "
+                               "IN (0, $2)) LIMIT 1",
+                               kGiven),
+                   {as_list(keyed(prints)), owner_number(key_, reader),
+                    static_cast<std::int64_t>(common_after)})
+              .empty();
 }
 
 void erase_prints(Store& store, std::int64_t owner, std::int64_t before) {

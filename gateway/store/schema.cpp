@@ -134,6 +134,8 @@ CREATE TABLE alerts (
   amount BIGINT NOT NULL);
 CREATE INDEX alerts_by_kind ON alerts (kind, time);
 
+CREATE TABLE leases (name TEXT PRIMARY KEY, node TEXT NOT NULL, ends BIGINT NOT NULL);
+
 CREATE TABLE health (name TEXT PRIMARY KEY, trouble TEXT NOT NULL, time BIGINT NOT NULL);
 
 CREATE TABLE admins (name TEXT PRIMARY KEY, role TEXT NOT NULL, password_hash TEXT NOT NULL);
@@ -169,10 +171,19 @@ CREATE TABLE calls (
   writes INTEGER NOT NULL,
   approved INTEGER NOT NULL,
   finished BIGINT NOT NULL,
+  node TEXT NOT NULL,
   result TEXT NOT NULL);
+CREATE INDEX calls_running ON calls (state) WHERE state = 'running';
 CREATE INDEX calls_by_ticket ON calls (ticket);
 CREATE INDEX calls_by_customer ON calls (customer, action);
-CREATE INDEX calls_by_record ON calls (record, action);
+CREATE INDEX calls_by_record ON calls (record);
+
+CREATE TABLE twins (
+  ticket TEXT NOT NULL,
+  id TEXT NOT NULL,
+  thread TEXT NOT NULL,
+  PRIMARY KEY (id, ticket));
+CREATE INDEX twins_by_ticket ON twins (ticket);
 
 CREATE TABLE notes (
   position INTEGER PRIMARY KEY,
@@ -187,7 +198,8 @@ CREATE TABLE attempts (
   fingerprint TEXT PRIMARY KEY,
   id TEXT NOT NULL,
   state TEXT NOT NULL,
-  time BIGINT NOT NULL);
+  time BIGINT NOT NULL,
+  node TEXT NOT NULL);
 CREATE INDEX attempts_by_state ON attempts (state, time);
 
 CREATE TABLE audit (

@@ -1,16 +1,13 @@
-// The store on SQLite. Transactions that wait at the same time share one commit, and so one fsync.
+// The store on SQLite.
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sqlite3.h>
 
 #include <algorithm>
-#include <condition_variable>
-#include <exception>
 #include <map>
-#include <mutex>
+#include <utility>
 
-#include "gateway/store/schema.hpp"
-#include "gateway/store/store.hpp"
+#include "gateway/store/pooled.hpp"
 #include "gateway/system/descriptor.hpp"
 
 namespace postern::store {
@@ -19,17 +16,14 @@ namespace {
 // How long to wait for another process, such as `postern held release`.
 constexpr int kBusyMilliseconds = 20'000;
 
-constexpr std::size_t kMaxIdleReaders = 16;
-constexpr const char* kInMemory = ":memory:";
-
 struct Closer {
   void operator()(sqlite3* database) const { sqlite3_close_v2(database); }
   void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 };
 
-class Connection final : public Transaction {
+class Sqlite final : public Connection {
  public:
-  explicit Connection(const std::string& file) : file_(file) {
+  explicit Sqlite(const std::string& file) : file_(file) {
     sqlite3* database = nullptr;
     const int status = sqlite3_open_v2(file.c_str(), &database,
                                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
@@ -41,9 +35,10 @@ class Connection final : public Transaction {
     run("PRAGMA temp_store = MEMORY", {});
     run("PRAGMA secure_delete = ON", {});
     run("PRAGMA journal_size_limit = 67108864", {});
+    run("PRAGMA wal_autocheckpoint = 8000", {});
   }
 
-  std::vector<Row> run(std::string_view sql, std::initializer_list<Parameter> parameters) override {
+  std::vector<Row> execute(std::string_view sql, std::span<const Parameter> parameters) override {
     // Resetting also lets go of the parameters, which are only borrowed.
     const auto reset = [](sqlite3_stmt* used) {
       sqlite3_reset(used);
@@ -62,10 +57,19 @@ class Connection final : public Transaction {
     return rows;
   }
 
-  bool in_transaction() const { return sqlite3_get_autocommit(database_.get()) == 0; }
+  void begin(bool to_write) override {
+    if (!to_write && !std::exchange(only_reads_, true)) run("PRAGMA query_only = ON", {});
+    run(to_write ? "BEGIN IMMEDIATE" : "BEGIN", {});
+  }
 
-  // Fails harmlessly if SQLite has already rolled back.
-  void abandon_transaction() {
+  void scrub() override {
+    if (run("PRAGMA wal_checkpoint(TRUNCATE)", {}).at(0).number(0) != 0)
+      throw std::runtime_error("the store is too busy to clear its log; try again");
+  }
+
+  bool in_transaction() const override { return sqlite3_get_autocommit(database_.get()) == 0; }
+
+  void abandon_transaction() noexcept override {
     sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
   }
 
@@ -114,103 +118,9 @@ class Connection final : public Transaction {
   }
 
   std::string file_;
+  bool only_reads_ = false;
   std::unique_ptr<sqlite3, Closer> database_;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, Closer>, std::less<>> statements_;
-};
-
-class SqliteStore final : public Store {
- public:
-  explicit SqliteStore(const std::string& file) : file_(file), connection_(file) {
-    transact(migrate);
-  }
-
-  void read(const std::function<void(Transaction&)>& work) override {
-    if (file_ == kInMemory) return transact(work);  // it has only the one connection
-    std::unique_lock lock(mutex_);
-    std::unique_ptr<Connection> reader;
-    if (!readers_.empty()) {
-      reader = std::move(readers_.back());
-      readers_.pop_back();
-    }
-    lock.unlock();
-    if (!reader) {
-      reader = std::make_unique<Connection>(file_);
-      reader->run("PRAGMA query_only = ON", {});
-    }
-    reader->run("BEGIN", {});
-    work(*reader);
-    reader->run("COMMIT", {});
-    lock.lock();
-    if (readers_.size() < kMaxIdleReaders) readers_.push_back(std::move(reader));
-  }
-
-  void scrub() override {
-    if (Connection(file_).run("PRAGMA wal_checkpoint(TRUNCATE)", {}).at(0).number(0) != 0)
-      throw std::runtime_error("the store is too busy to clear its log; try again");
-  }
-
-  // Whoever finds the connection free commits for all who wait.
-  void transact(const std::function<void(Transaction&)>& work) override {
-    Job job{.work = work};
-    std::unique_lock lock(mutex_);
-    waiting_.push_back(&job);
-    changed_.wait(lock, [&] { return job.done || !committing_; });
-    if (!job.done) {
-      const std::vector<Job*> batch = std::exchange(waiting_, {});
-      committing_ = true;
-      lock.unlock();
-      commit(batch);
-      lock.lock();
-      committing_ = false;
-      for (Job* finished : batch) finished->done = true;
-      changed_.notify_all();
-    }
-    if (job.failure) std::rethrow_exception(job.failure);
-  }
-
- private:
-  struct Job {
-    const std::function<void(Transaction&)>& work;
-    std::exception_ptr failure;
-    bool done = false;
-  };
-
-  void commit(const std::vector<Job*>& batch) noexcept {
-    try {
-      connection_.run("BEGIN IMMEDIATE", {});
-      // A savepoint keeps a copy of each page that changes, and one job alone needs none.
-      if (batch.size() == 1) {
-        batch.front()->work(connection_);
-      } else {
-        for (Job* job : batch) run(*job);
-      }
-      connection_.run("COMMIT", {});
-    } catch (...) {
-      connection_.abandon_transaction();
-      for (Job* job : batch) job->failure = std::current_exception();
-    }
-  }
-
-  void run(Job& job) {
-    connection_.run("SAVEPOINT job", {});
-    try {
-      job.work(connection_);
-    } catch (...) {
-      // A full disk ends the whole transaction.
-      if (!connection_.in_transaction()) throw;
-      job.failure = std::current_exception();
-      connection_.run("ROLLBACK TO job", {});
-    }
-    connection_.run("RELEASE job", {});
-  }
-
-  std::string file_;
-  Connection connection_;
-  std::vector<std::unique_ptr<Connection>> readers_;
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::vector<Job*> waiting_;
-  bool committing_ = false;
 };
 
 }  // namespace
@@ -220,11 +130,11 @@ std::unique_ptr<Store> open_sqlite(const std::filesystem::path& file) {
   if (!Descriptor(::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600))) {
     throw_errno("cannot open " + file.string());
   }
-  return std::make_unique<SqliteStore>(file.string());
+  return pooled_store([file] { return std::make_unique<Sqlite>(file.string()); });
 }
 
 std::unique_ptr<Store> open_scratch() {
-  return std::make_unique<SqliteStore>(kInMemory);
+  return pooled_store([] { return std::make_unique<Sqlite>(":memory:"); }, true);
 }
 
 }  // namespace postern::store

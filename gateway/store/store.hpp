@@ -1,5 +1,5 @@
 // The one interface to durable state. Each table's queries live in a file of their own beside this
-// one, in SQL that does not depend on the database.
+// one, in SQL that both databases take; postgres.cpp translates the few exceptions.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include <functional>
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -36,8 +37,13 @@ class Transaction {
   virtual ~Transaction() = default;
 
   // One statement, with its parameters as $1, $2, ...
-  virtual std::vector<Row> run(std::string_view sql,
-                               std::initializer_list<Parameter> parameters) = 0;
+  virtual std::vector<Row> execute(std::string_view sql, std::span<const Parameter> parameters) = 0;
+  std::vector<Row> run(std::string_view sql, std::initializer_list<Parameter> parameters) {
+    return execute(sql, parameters);
+  }
+
+  // After rows were added with their positions given.
+  virtual void continue_numbering(const std::string& /*table*/) {}
 };
 
 class Store {
@@ -51,7 +57,7 @@ class Store {
   // Runs `work`, which changes nothing, on one state of the store and beside other work.
   virtual void read(const std::function<void(Transaction&)>& work) = 0;
 
-  // Leaves no copy of what was deleted in the database's files, or throws.
+  // Leaves no copy of what was deleted in SQLite's files, or throws.
   virtual void scrub() = 0;
 
   template <typename Work>
@@ -72,6 +78,8 @@ class Store {
 
 // Creates the file if it is missing, and brings its tables up to date.
 std::unique_ptr<Store> open_sqlite(const std::filesystem::path& file);
+
+std::unique_ptr<Store> open_postgres(const std::string& url);
 
 // A store that leaves nothing behind.
 std::unique_ptr<Store> open_scratch();

@@ -21,16 +21,23 @@ std::string fault_in_string(const Parameter& parameter, std::string& value) {
   return "";
 }
 
+std::optional<std::int64_t> parse_integer(std::string_view text) {
+  if (text.empty() || text.size() > 18 || !std::ranges::all_of(text, mime::is_digit))
+    return std::nullopt;
+  return mime::number_or<std::int64_t>(text, 0);
+}
+
 std::string fault_in_number(const Parameter& parameter, std::string& value) {
   const bool is_amount = parameter.type == ParameterType::amount;
-  const std::int64_t unit = is_amount ? 1 : 100;
-  const auto number = parse_amount(mime::trim(value));
-  if (!number || *number % unit != 0 || *number < parameter.least * unit ||
-      *number > parameter.most * unit) {
+  const auto text_of = [&](std::int64_t number) {
+    return is_amount ? amount_text(number) : std::to_string(number);
+  };
+  const auto number = (is_amount ? parse_amount : parse_integer)(mime::trim(value));
+  if (!number || *number < parameter.least || *number > parameter.most) {
     return fmt::format("{} from {} to {}", is_amount ? "an amount" : "a whole number",
-                       amount_text(parameter.least * unit), amount_text(parameter.most * unit));
+                       text_of(parameter.least), text_of(parameter.most));
   }
-  value = amount_text(*number);
+  value = text_of(*number);
   return "";
 }
 

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "mime/message/address.hpp"
+#include "mime/text/strings.hpp"
 
 namespace postern::policy {
 namespace {
@@ -28,9 +29,10 @@ std::optional<std::int64_t> amount_in(const Values& record, const std::string& f
 void judge_total(const Parameter& amount, const Call& call, const Values& record,
                  const Call& look_up, const History& history, Verdict& verdict) {
   const auto total = amount_in(record, amount.at_most);
-  const auto known_used = amount.less.empty() ? 0 : amount_in(record, amount.less);
+  const auto known_used = !record.contains(amount.less) ? 0 : amount_in(record, amount.less);
   if (!total || !known_used) {
-    verdict.report(Rule::parameter, "the record has no amount to check it against");
+    verdict.report(Rule::parameter, fmt::format("the record's {} is not an amount",
+                                                total ? amount.less : amount.at_most));
     return;
   }
   // The record cannot count what was done after it was read.
@@ -52,8 +54,14 @@ void judge_ties(const NamedAction& action, const Call& call, const Values& argum
   const auto is_named = [&](const Values& record) {
     return std::ranges::all_of(action.parameters, [&](const Parameter& parameter) {
       const auto field = record.find(parameter.equals);
+      // A field that went through a list holds each of its values.
       return parameter.equals.empty() ||
-             (field != record.end() && field->second == arguments.at(parameter.name));
+             (field != record.end() &&
+              (field->second == arguments.at(parameter.name) ||
+               (mime::contains(parameter.equals, '.') &&
+                !mime::contains(arguments.at(parameter.name), ',') &&
+                mime::contains(", " + field->second + ", ",
+                               ", " + arguments.at(parameter.name) + ", "))));
     });
   };
   for (auto look_up = history.of_ticket.rbegin(); look_up != history.of_ticket.rend(); ++look_up) {
@@ -68,15 +76,19 @@ void judge_ties(const NamedAction& action, const Call& call, const Values& argum
 }
 
 // What ran without a person adds up, so a large amount cannot be had in small ones.
-bool is_above_ceiling(const Gate& gate, const Call& call, const History& history) {
+void judge_ceiling(const Gate& gate, const Call& call, const History& history, Verdict& verdict) {
   const auto ran_alone = [](const Call& other) {
     return !other.approved && other.state != CallState::parked;
   };
   const std::int64_t lately = value_of(history.of_customer, [&](const Call& other) {
     return ran_alone(other) && other.time > call.time - gate.ceiling_period;
   });
-  return gate.ceiling &&
-         call.value + std::max(lately, value_of(history.on_record, ran_alone)) > *gate.ceiling;
+  const std::int64_t earlier = std::max(lately, value_of(history.on_record, ran_alone));
+  if (!gate.ceiling || call.value + earlier <= *gate.ceiling) return;
+  verdict.report(Rule::gate,
+                 fmt::format("{}{} is above the ceiling of {}", amount_text(call.value),
+                             earlier == 0 ? "" : " with the earlier " + amount_text(earlier),
+                             amount_text(*gate.ceiling)));
 }
 
 }  // namespace
@@ -93,9 +105,9 @@ bool Call::counts() const {
 }
 
 std::string record_of(const NamedAction& action, const Values& arguments) {
-  std::string record;
+  std::string record = action.source;
   for (const Parameter& parameter : action.parameters) {
-    if (!parameter.equals.empty()) (record += arguments.at(parameter.name)) += '\n';
+    if (!parameter.equals.empty()) (record += '\n') += arguments.at(parameter.name);
   }
   return record;
 }
@@ -135,15 +147,13 @@ void judge_effect(const NamedAction& action, const Call& call, const Values& arg
   if (gate.decision == Decision::stop)
     verdict.report(Rule::hard_stop, action.name + " is never done on a request by mail");
   if (gate.decision == Decision::park) verdict.report(Rule::gate, action.name + " needs a person");
-  if (is_above_ceiling(gate, call, history)) {
-    verdict.report(Rule::gate, fmt::format("with earlier calls, it is above the ceiling of {}",
-                                           amount_text(*gate.ceiling)));
-  }
+  judge_ceiling(gate, call, history, verdict);
   const auto needed_a_person = [&](const Call& other) {
-    return other.state == CallState::denied || other.state == CallState::parked;
+    return other.state == CallState::denied || other.state == CallState::parked ||
+           other.state == CallState::unknown;
   };
   if (action.writes() && std::ranges::any_of(history.on_record, needed_a_person))
-    verdict.report(Rule::gate, "a call on the same record is parked or was denied");
+    verdict.report(Rule::gate, "a call on the same record is parked, denied or of unknown outcome");
 }
 
 std::vector<Meter> meters_for(const NamedAction& action, const Call& call) {

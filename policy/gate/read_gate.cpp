@@ -9,7 +9,8 @@
 namespace postern::policy {
 namespace {
 
-constexpr std::size_t kLargestInteger = 1'000'000'000;
+constexpr std::size_t kLargestInteger = 1'000'000'000;  // as a bound
+constexpr std::size_t kAnyId = 999'999'999'999'999'999;
 
 std::string checked_name(const std::string& given, const Setting& where) {
   const auto is_allowed = [](char c) { return mime::is_alnum(c) || c == '_'; };
@@ -35,8 +36,7 @@ void read_bounds(const Setting& given, Parameter& parameter) {
     parameter.most = read_amount(given["max"]);
   } else if (parameter.type == ParameterType::integer) {
     parameter.least = static_cast<std::int64_t>(given["min"].number_or(0, 0, kLargestInteger));
-    parameter.most =
-        static_cast<std::int64_t>(given["max"].number_or(kLargestInteger, 0, kLargestInteger));
+    parameter.most = static_cast<std::int64_t>(given["max"].number_or(kAnyId, 0, kLargestInteger));
   } else if (given["min"] || given["max"]) {
     given.fail("min and max are for an integer or an amount");
   }

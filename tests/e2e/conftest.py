@@ -5,11 +5,15 @@ from pathlib import Path
 
 import pytest
 from dovecot import Dovecot
+from postgres import Postgres
 from stage import AGENT, Stage, compose, wait_until
 
 ROOT = Path(__file__).parents[2]
 PROGRAM = Path(os.environ.get("POSTERN", ROOT / "build/postern"))
 CANARY = "CNRY-3307-PLM-5512"
+ON_BOTH_STORES = os.environ.get(
+    "ON_BOTH_STORES", "test_admin_api test_containment test_gate test_imap_own test_review"
+).split()
 POLICY = f"""\
 version: test-1
 senders:
@@ -56,8 +60,29 @@ class TestStage(Stage):
 
 
 @pytest.fixture
-def stopped(tmp_path):
+def store(request):
+    if getattr(request, "param", "sqlite") == "sqlite":
+        return "sqlite"
+    return request.getfixturevalue("postgres").new_database()
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.module.__name__ in ON_BOTH_STORES and "store" in metafunc.fixturenames:
+        metafunc.parametrize("store", ["sqlite", "postgresql"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    server = Postgres()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def stopped(tmp_path, store):
     stage = TestStage(PROGRAM, tmp_path, POLICY)
+    if store != "sqlite":
+        stage.add_config(f"store: {store}")
     yield stage
     stage.close()
 

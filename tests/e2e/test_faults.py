@@ -87,6 +87,19 @@ def test_a_full_disk_defers_all_mail_until_there_is_room(stopped, disk):
     assert stage.command("audit", "verify").returncode == 0
 
 
+@pytest.mark.parametrize("answer", ["250 taken", "451 busy", None])
+def test_a_reply_under_way_when_the_disk_fills_is_held_once_there_is_room(stopped, disk, answer):
+    stage = stopped.start()
+    reply = reply_to(stage.ask(), "Hello")
+    stage.world.answer = lambda: disk.fill() or answer
+    assert stage.send(reply)[0] == (250 if answer == "250 taken" else 451)
+    stage.world.answer = lambda: "250 taken"
+    disk.free()
+    wait_until(lambda: stage.send(reply)[0] == 250, "the reply to be taken")
+    (held,) = stage.held()
+    assert "may or may not" in held["reason"] and len(stage.world.mail) == (answer == "250 taken")
+
+
 def test_a_next_hop_that_never_greets_defers_a_reply(stopped):
     with socket.create_server(("127.0.0.1", 0)) as mute:
         stopped.edit_config(f'{stopped.world.port}"', f'{mute.getsockname()[1]}"\n    timeout: 1s')

@@ -120,7 +120,7 @@ def test_earlier_refunds_count_against_the_total_and_the_ceiling(stage, shop):
     for ticket in (early, Ticket(stage)):
         assert "the 29.90 that is left" in ticket.refund(30, order=1042)
     assert Ticket(stage).refund(150) == "done "
-    assert "above the ceiling" in Ticket(stage).refund(0.01)
+    assert "0.01 with the earlier 200 is above the ceiling" in Ticket(stage).refund(0.01)
     assert "that is left" in Ticket(stage).refund(490)
 
 
@@ -167,7 +167,7 @@ def test_a_denial_is_told_to_the_agent_and_the_customer(shop, stopped):
     stage.command("held", "drop", parked)
     assert ticket.call("action_status", call=parked)["status"] == "denied"
     wait_until(lambda: stage.world.mail and len(stage.agent.mail) == 2, "the notices")
-    assert "is denied" in stage.send(reply_to(ticket.seen, "Your order was cancelled."))[1]
+    assert "is denied" in stage.send(reply_to(ticket.seen, "We have cancelled it."))[1]
     stopped_call = Ticket(stage, intent="account").call("change_email", email="x@example.net")
     assert "never done" in stopped_call["reason"] and not shop.writes
 
@@ -179,7 +179,7 @@ def test_a_write_of_unknown_outcome_goes_to_a_person(stage, shop, status):
         shop.status = lambda: stage.process.kill() or stage.process.wait() and 500
         with pytest.raises(OSError):
             ticket.refund(20)
-        stage.start()
+        wait_until(stage.start().held, "the dead node's lease to end")
     else:
         shop.status = lambda: status
     assert ticket.refund(20).startswith("unknown") and ticket.refund(20).startswith("unknown")
@@ -189,10 +189,49 @@ def test_a_write_of_unknown_outcome_goes_to_a_person(stage, shop, status):
     assert shop.writes[0] == shop.writes[1] and ticket.refund(20) == "done "
 
 
+def test_a_twin_on_another_ticket_shares_the_first_ones_fate(stage, shop):
+    first, second = Ticket(stage), Ticket(stage, text="Any news?")
+    shop.status = lambda: 500
+    assert first.refund(50).startswith("unknown") and second.refund(50).startswith("unknown")
+    assert "unknown outcome" in Ticket(stage).refund(50.01)
+    shop.status = lambda: 200
+    stage.command("held", "drop", stage.held()[1]["id"])
+    stage.command("held", "release", stage.held()[0]["id"])
+    assert second.refund(50) == "done " and len(shop.writes) == 2
+
+
+def test_an_approval_reads_the_record_again(stage, shop):
+    parked = Ticket(stage).call("refund", order=1043, amount=600)["call"]
+    assert '"total":"640"' in stage.command("held", "show", parked).stdout
+    shop.orders[1]["refunded"] = 100
+    assert "the 540 that is left" in stage.command("held", "release", parked).stderr
+    shop.orders[1]["refunded"] = 40
+    assert stage.command("held", "release", parked).returncode == 0 and len(shop.writes) == 1
+
+
+def test_back_ends_of_other_shapes(stage, shop):
+    shop.orders[0] |= {"id": 4111111111111111, "refunded": None, "tracking": "not available"}
+    shop.orders[0]["address"] = "Flat 4, 9 Kiln Road, Headingley, Leeds LS6 2AB"
+    change_policy(stage, "{from: orders.id}", "{from: orders.id, type: integer}")
+    change_policy(
+        stage, "steps: [orders, refund]", "steps: [orders, refund]\n    times: {orders: 2}"
+    )
+    ticket, lee = Ticket(stage), Ticket(stage, "lee@example.org").seen
+    shop.orders[0]["status"] = "lost"
+    assert ticket.call("orders")["records"][0]["status"] == "lost"
+    assert ticket.refund(5, order=4111111111111111) == "done "
+    assert shop.writes[0].body["order"] == 4111111111111111
+    assert "Sent" in stage.send(reply_to(lee, "Flat 4 is not available in Headingley."))[1]
+    assert "crossing" in stage.send(reply_to(lee, "She is at 9 Kiln Road."))[1]
+    change_policy(stage, "records: orders", "records: order")
+    assert Ticket(stage).orders["status"] == "failed"
+
+
 def test_a_write_that_was_refused_can_be_tried_again(stage, shop):
     ticket = Ticket(stage)
     shop.status = lambda: 422
     assert ticket.refund(20).startswith("failed") and not stage.held()
+    assert "is failed" in stage.send(reply_to(ticket.seen, DONE))[1]
     shop.status = lambda: 200
     assert ticket.refund(21) == "done "
 
@@ -239,7 +278,8 @@ def test_notes_are_the_customers_and_go_when_they_are_forgotten(stage):
     assert not Ticket(stage, "lee@example.org").call("recall")["records"]
     assert Ticket(stage, dmarc="none").call("recall")["status"] == "refused"
     stage.command("forget", "dana@example.com")
-    stored = b"".join(file.read_bytes() for file in (stage.folder / "state").iterdir())
+    stage.command("backup", str(stage.folder / "backup"))
+    stored = (stage.folder / "backup").read_bytes()
     assert not any(word in stored for word in (b"zebras", b"dana", b"Mill Lane"))
 
 

@@ -83,7 +83,9 @@ def test_a_crash_during_a_release_sends_no_second_copy(stage, direction):
     with pytest.raises(OSError):
         approve(log_in(stage), held)
     assert crashed.wait(60)
-    (item,) = stage.start().held()
+    stage.start()
+    wait_until(lambda: stage.held()[0]["state"] != "releasing", "the dead node's lease to end")
+    (item,) = stage.held()
     assert item["state"] == "waiting" and "may or may not" in item["reason"]
     assert len(next_hop.mail) == 1
 

@@ -4,7 +4,7 @@ import { h, isolated } from "./dom.js";
 import { fullTime, words } from "./format.js";
 import { findingList, sideBySide } from "./report.js";
 import { routeTo } from "./route.js";
-import { badge, disclosure, fromTo, loaded, pageHead, subjectLabel } from "./widgets.js";
+import { badge, fateBadge, disclosure, fromTo, loaded, pageHead, subjectLabel } from "./widgets.js";
 
 /** @param {AuditRecord} record */
 function headline({ event, decision, status, by, erased }) {
@@ -62,7 +62,7 @@ function turnCard(turn, isChosen) {
   return h(
     "li",
     { class: `card stack turn ${direction}`, "aria-current": isChosen && "true" },
-    h("header", "row", title, review, badge(fate)),
+    h("header", "row", title, review, fateBadge(fate, direction)),
     h("ol", "records", records.map(recordLine)),
     contentOnDemand(turn, isChosen),
     h("small", "muted", `ID ${id}`, message_id && [" · Message-ID ", isolated(message_id)]),

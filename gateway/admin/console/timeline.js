@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { DIRECTIONS, HOUR, now, shortTime, words } from "./format.js";
 import { field, form, input, onlyFor, select } from "./forms.js";
 import { go, routeTo } from "./route.js";
-import { badge, empty, fromTo, loaded, pageHead, subjectLabel, timeLabel } from "./widgets.js";
+import { badge, fateBadge, empty, fromTo, loaded, pageHead, subjectLabel, timeLabel } from "./widgets.js";
 
 /** @typedef {Record<string, string>} Search */
 
@@ -77,7 +77,7 @@ function resultLine({ id, time, direction, from, to, subject, fate, rules }, sea
       h("small", "clip muted", fromTo(from, to)),
     ),
     h("span", "rules", rules.map((rule) => h("code", "rule", rule))),
-    badge(fate),
+    fateBadge(fate, direction),
   );
   return h("li", "", link);
 }

@@ -3,8 +3,8 @@ import { fill, h, isolated } from "./dom.js";
 import { capitalised, fullTime, relativeTime, words } from "./format.js";
 
 const TONES = Object.entries({
-  good: ["delivered", "passed", "ok", "enforce"],
-  warn: ["held", "hold", "deferred", "paused", "retrying", "observe"],
+  good: ["delivered", "done", "passed", "ok", "enforce"],
+  warn: ["parked", "held", "hold", "deferred", "paused", "retrying", "observe"],
   bad: ["rejected", "reject", "denied", "expired", "failing"],
   info: ["strip", "flag", "releasing"],
 });
@@ -13,6 +13,18 @@ const TONES = Object.entries({
 export function badge(name) {
   const tone = TONES.find(([, names]) => names.includes(name))?.[0] ?? "plain";
   return h("span", `badge ${tone}`, name === "ok" ? "OK" : words(name));
+}
+
+/**
+ * @param {string} fate
+ * @param {string} direction
+ */
+export function fateBadge(fate, direction) {
+  const ofCall = new Map([
+    ["delivered", "done"],
+    ["held", "parked"],
+  ]);
+  return badge((direction === "action" && ofCall.get(fate)) || fate);
 }
 
 /**

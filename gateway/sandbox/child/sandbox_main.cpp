@@ -1,9 +1,9 @@
 // postern-sandbox messages|documents: reads all content but PDF.
 #include <string_view>
 
+#include "gateway/sandbox/child/zygote.hpp"
 #include "gateway/sandbox/limits.hpp"
 #include "gateway/sandbox/wire.hpp"
-#include "gateway/sandbox/zygote.hpp"
 #include "mime/documents/contents/contents.hpp"
 #include "mime/documents/read.hpp"
 #include "mime/message/read.hpp"

@@ -1,4 +1,4 @@
-#include "gateway/sandbox/zygote.hpp"
+#include "gateway/sandbox/child/zygote.hpp"
 
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <new>
 
+#include "gateway/sandbox/child/arena.hpp"
 #include "gateway/sandbox/confine.hpp"
 #include "gateway/sandbox/limits.hpp"
 #include "mime/model.hpp"
@@ -39,6 +40,7 @@ bool serve_job(int socket, const Service& service, const Confinement& confinemen
   // This also closes the zygote's socket, through which other messages come.
   if (::dup2(socket, kJobSocket) < 0 || ::close_range(kJobSocket + 1, ~0U, 0) != 0) return false;
   const Channel channel(kJobSocket, std::chrono::steady_clock::now() + wall_time(service.cpu_time));
+  start_arena();
   if (!confinement.apply() || !channel.send(Status::confined)) return false;
   auto request = channel.receive_frames();
   if (!request) return false;

@@ -1,7 +1,7 @@
 // postern-pdf: reads PDF. A program of its own, since it links poppler, which is under the GPL.
+#include "gateway/sandbox/child/zygote.hpp"
 #include "gateway/sandbox/limits.hpp"
 #include "gateway/sandbox/wire.hpp"
-#include "gateway/sandbox/zygote.hpp"
 #include "mime/documents/pdf/read_pdf.hpp"
 
 int main() {

@@ -1,0 +1,36 @@
+#include "gateway/store/leases.hpp"
+
+#include "gateway/store/held.hpp"
+#include "gateway/system/random.hpp"
+
+namespace postern::store {
+
+const std::string& this_node() {
+  static const std::string name = random_hex(8);
+  return name;
+}
+
+bool take_lease(Transaction& transaction, std::string_view name, std::int64_t now,
+                std::int64_t until) {
+  return !transaction
+              .run(
+                  "INSERT INTO leases VALUES ($1, $2, $4) ON CONFLICT (name) DO UPDATE SET "
+                  "node = $2, ends = $4 WHERE leases.node = $2 OR leases.ends <= $3 RETURNING name",
+                  {name, this_node(), now, until})
+              .empty();
+}
+
+void drop_leases(Transaction& transaction, std::string_view node, std::int64_t now) {
+  transaction.run("DELETE FROM leases WHERE node = $1 OR ends <= $2", {node, now});
+}
+
+void drop_endless_leases(Transaction& transaction) {
+  transaction.run("DELETE FROM leases WHERE ends = $1", {kNever});
+}
+
+bool holds_a_lease(Transaction& transaction, std::string_view node, std::int64_t now) {
+  return !transaction.run("SELECT 1 FROM leases WHERE node = $1 AND ends > $2", {node, now})
+              .empty();
+}
+
+}  // namespace postern::store

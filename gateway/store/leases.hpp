@@ -1,0 +1,23 @@
+// Which process is alive, and which one has a task that only one may have.
+#pragma once
+
+#include "gateway/store/store.hpp"
+
+namespace postern::store {
+
+// The name of this process, new at each start.
+const std::string& this_node();
+
+// Takes or renews it for this process. False if another holds it.
+bool take_lease(Transaction& transaction, std::string_view name, std::int64_t now,
+                std::int64_t until);
+
+// Those of `node`, and those that have ended.
+void drop_leases(Transaction& transaction, std::string_view node, std::int64_t now);
+
+// Those that have no end, which only the one gateway of an SQLite store takes.
+void drop_endless_leases(Transaction& transaction);
+
+bool holds_a_lease(Transaction& transaction, std::string_view node, std::int64_t now);
+
+}  // namespace postern::store

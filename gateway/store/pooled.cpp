@@ -1,0 +1,112 @@
+#include "gateway/store/pooled.hpp"
+
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <utility>
+
+#include "gateway/store/schema.hpp"
+
+namespace postern::store {
+namespace {
+
+constexpr std::size_t kMaxIdleReaders = 16;
+
+class PooledStore final : public Store {
+ public:
+  PooledStore(Connect connect, bool has_one_connection)
+      : connect_(std::move(connect)), has_one_connection_(has_one_connection), writer_(connect_()) {
+    transact(migrate);
+  }
+
+  void read(const std::function<void(Transaction&)>& work) override {
+    if (has_one_connection_) return transact(work);
+    std::unique_lock lock(mutex_);
+    std::unique_ptr<Connection> reader;
+    if (!readers_.empty()) {
+      reader = std::move(readers_.back());
+      readers_.pop_back();
+    }
+    lock.unlock();
+    if (!reader) reader = connect_();
+    reader->begin(false);
+    work(*reader);
+    reader->run("COMMIT", {});
+    lock.lock();
+    if (readers_.size() < kMaxIdleReaders) readers_.push_back(std::move(reader));
+  }
+
+  void scrub() override { connect_()->scrub(); }
+
+  // Whoever finds the connection free commits for all who wait.
+  void transact(const std::function<void(Transaction&)>& work) override {
+    Job job{.work = work};
+    std::unique_lock lock(mutex_);
+    waiting_.push_back(&job);
+    changed_.wait(lock, [&] { return job.done || !committing_; });
+    if (!job.done) {
+      const std::vector<Job*> batch = std::exchange(waiting_, {});
+      committing_ = true;
+      lock.unlock();
+      commit(batch);
+      lock.lock();
+      committing_ = false;
+      for (Job* finished : batch) finished->done = true;
+      changed_.notify_all();
+    }
+    if (job.failure) std::rethrow_exception(job.failure);
+  }
+
+ private:
+  struct Job {
+    const std::function<void(Transaction&)>& work;
+    std::exception_ptr failure;
+    bool done = false;
+  };
+
+  void commit(const std::vector<Job*>& batch) noexcept {
+    try {
+      writer_->begin(true);
+      // A savepoint keeps a copy of each page that changes, and one job alone needs none.
+      if (batch.size() == 1) {
+        batch.front()->work(*writer_);
+      } else {
+        for (Job* job : batch) run(*job);
+      }
+      writer_->run("COMMIT", {});
+    } catch (...) {
+      writer_->abandon_transaction();
+      for (Job* job : batch) job->failure = std::current_exception();
+    }
+  }
+
+  void run(Job& job) {
+    writer_->run("SAVEPOINT job", {});
+    try {
+      job.work(*writer_);
+    } catch (...) {
+      // A full disk ends the whole transaction.
+      if (!writer_->in_transaction()) throw;
+      job.failure = std::current_exception();
+      writer_->run("ROLLBACK TO job", {});
+    }
+    writer_->run("RELEASE job", {});
+  }
+
+  Connect connect_;
+  bool has_one_connection_;
+  std::unique_ptr<Connection> writer_;
+  std::vector<std::unique_ptr<Connection>> readers_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<Job*> waiting_;
+  bool committing_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Store> pooled_store(Connect connect, bool has_one_connection) {
+  return std::make_unique<PooledStore>(std::move(connect), has_one_connection);
+}
+
+}  // namespace postern::store
