@@ -3,6 +3,8 @@
 import email
 import email.policy
 import email.utils
+import itertools
+import os
 import re
 import secrets
 import smtplib
@@ -15,7 +17,7 @@ import time
 from dataclasses import dataclass
 from email.message import EmailMessage
 from pathlib import Path
-from typing import Callable, cast
+from typing import Callable, Iterator, cast
 
 AGENT = "support@shop.example"
 BORDER = "mx.shop.example"
@@ -101,12 +103,25 @@ class Recorder(socketserver.ThreadingTCPServer):
         """A gateway that stops closes its connections at any point."""
 
 
+def candidate_ports() -> Iterator[int]:
+    """Below those that the kernel gives to clients, and apart for each worker of a test run."""
+    first = 12_000 + 2000 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw9")[2:])
+    return (first + number % 2000 for number in itertools.count(os.getpid() * 97))
+
+
+def is_free(port: int) -> bool:
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return False
+    return True
+
+
+FREE_PORTS = filter(is_free, candidate_ports())
+
+
 def free_ports(count: int) -> list[int]:
-    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [one.getsockname()[1] for one in sockets]
-    for one in sockets:
-        one.close()
-    return ports
+    return list(itertools.islice(FREE_PORTS, count))
 
 
 def wait_until(holds: Callable[[], object], what: str) -> None:

@@ -29,3 +29,19 @@ foreach(source IN LISTS benchmarks)
   add_executable(bench-${name} EXCLUDE_FROM_ALL ${source})
   target_link_libraries(bench-${name} PRIVATE policy benchmark::benchmark)
 endforeach()
+
+# One program for each file of tests/fuzz: `fuzz-<file>`. They link only with clang's libFuzzer.
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
+set(parsers imap/dates imap/framer imap/section imap/sequence_set imap/syntax
+  mailbox/flags mailbox/index net/addresses net/proxy_header oauth/sasl sandbox/validate
+  sandbox/wire smtp/client_session smtp/data smtp/server_session smtp/types upstream/response
+  ../policy/content/link_finder ../policy/content/url_allowlist ../policy/content/views)
+list(TRANSFORM parsers REPLACE "(.+)" "../gateway/\\1.cpp")
+add_library(parsers STATIC EXCLUDE_FROM_ALL ${parsers})
+target_include_directories(parsers PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(parsers PUBLIC mime Boost::json)
+foreach(source IN LISTS fuzzers)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(fuzz-${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(fuzz-${name} PRIVATE parsers -fsanitize=fuzzer)
+endforeach()

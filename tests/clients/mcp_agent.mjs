@@ -1,4 +1,5 @@
 // An agent on the official MCP client: asks for a small and a large refund, and prints the answers.
+import { URL } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 

@@ -5,7 +5,16 @@ import { h } from "./dom.js";
 import { DIRECTIONS, HOUR, now, shortTime, words } from "./format.js";
 import { field, form, input, onlyFor, select } from "./forms.js";
 import { go, routeTo } from "./route.js";
-import { badge, fateBadge, empty, fromTo, loaded, pageHead, subjectLabel, timeLabel } from "./widgets.js";
+import {
+  badge,
+  fateBadge,
+  empty,
+  fromTo,
+  loaded,
+  pageHead,
+  subjectLabel,
+  timeLabel,
+} from "./widgets.js";
 
 /** @typedef {Record<string, string>} Search */
 

@@ -1,0 +1,116 @@
+"""Writes the inputs that a fuzzer starts from: seeds.py TARGET FOLDER."""
+
+import io
+import json
+import sys
+import zipfile
+from pathlib import Path
+
+PAGES = Path(__file__).parents[1] / "unit/html/pages"
+WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+MESSAGE = b"""\
+From: =?utf-8?q?Zo=C3=AB?= (note) <"z o"@b\xc3\xbccher.example>
+To: team: a@shop.example, <@route:b@shop.example>;
+Subject: =?iso-2022-jp?B?GyRCJUYlOSVIGyhC?=
+Date: Tue, 4 Mar 31 09:00 EST
+References: <a@example.com> b@example.com
+Authentication-Results: mx.example 1; dmarc=pass (p=none) header.from=example.com
+Content-Type: multipart/mixed; boundary=x
+
+--x
+Content-Type: text/plain; format=flowed; delsp=yes; charset=latin1
+Content-Transfer-Encoding: quoted-printable
+
+Gr=FC=DF=20
+dich
+
+On Monday, Dana wrote:
+> Hello
+--x
+Content-Type: message/rfc822
+
+Subject: inner
+
+Hi
+--x
+Content-Disposition: attachment; filename*0*=utf-8''a%20; filename*1=b.txt
+Content-Transfer-Encoding: base64
+
+SGk=
+--x--
+"""
+
+
+def archive(files: dict[str, str]) -> bytes:
+    """Without compression, so that a changed byte reaches the parser behind it."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as out:
+        for name, text in files.items():
+            out.writestr(name, text)
+    return packed.getvalue()
+
+
+def replies() -> list[bytes]:
+    remarks = {"removals": [], "misleading_links": []}
+    headers: dict[str, object] = dict.fromkeys(
+        "to cc bcc reply_to in_reply_to references auth_results other".split(), []
+    )
+    headers |= {"from": [{"name": "A", "address": "a@example.com"}], "subject": "Hi", "date": 1}
+    common = {"headers": headers | {"message_id": "a@b"}, "attachments": [], "remarks": remarks}
+    link = {"kind": "open", "value": "a", "attributes": [{"name": "href", "value": "https://a/"}]}
+    file = {"type": "text/plain", "text": "Hi", "unreadable": "", "members": [], "remarks": remarks}
+    models = {
+        "i": common | {"is_report": False, "sections": [{"kind": "quote", "text": "Hi"}]},
+        "o": common | {"text": "Hi", "html": [link], "as_written": ""},
+        "d": file | {"cut": False},
+        "c": file | {"data": ""},
+    }
+    return [(kind + json.dumps(model)).encode() for kind, model in models.items()]
+
+
+def styles() -> list[bytes]:
+    """The style sheets and attributes of the visibility tests."""
+    lines = [line for page in sorted(PAGES.iterdir()) for line in page.read_bytes().splitlines()]
+    sheets = [one.split(b"</")[0] for line in lines for one in line.split(b"<style>")[1:]]
+    return sheets + [b"|" + one.split(b'"')[0] for line in lines for one in line.split(b'e="')[1:]]
+
+
+SEEDS = {
+    "message": [MESSAGE, b"Content-Type: text/html\n\n<p>Hi</p>", b'"a b"@example.com'],
+    "css": styles(),
+    "urls": [
+        b"See [a](https://shop.example:443/a/../b?to=http%3A%2F%2Fexample.net#c), www.example.com",
+        b"<https://user@shop.example\\@example.net/> mailto:a@shop.example?subject=x //[::1]/",
+    ],
+    "documents": [
+        rb"{\rtf1\ansi\ansicpg1252{\colortbl;\red255\green255\blue255;}\cf1\fs4\u233?\'e9{\v a}b}",
+        b"BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:Hi\nDTSTART:20310304T090000Z\nEND:VEVENT\n"
+        b"END:VCALENDAR\n",
+        b"\x78\x9f\x3e\x22\0\0\x02\x10\x80\x01\0\x02\0\0\0a\0a\0\x02\x0f\x80\x06\0\x02\0\0\0Hi\0\0",
+        b"\x89PNG\r\n\x1a\n\0\0\0\x03tEXta\0b\0\0\0\0\0\0\0\0IEND\0\0\0\0",
+        b"\xff\xd8\xff\xe1\0\x08Exif\0\0\xff\xfe\0\x04Hi\xff\xd9",
+        b"GIF89a\x01\0\x01\0\0\0\0\x21\xfe\x02Hi\0\x3b",
+        archive({"word/document.xml": f"<w:document {WORD}><w:p><w:t>Hi</w:t></w:p></w:document>"}),
+        archive({"a.csv": "a,b\n=1,2"}),
+    ],
+    "replies": replies(),
+    "smtp": [
+        b"EHLO a\r\nXFORWARD ADDR=IPv6:::1\r\nAUTH PLAIN AGFnZW50AHg=\r\n"
+        b'MAIL FROM:<"a"@b> SIZE=9\r\nRCPT TO:<@r:c@d>\r\nDATA\r\n..a\r\n.\r\nRSET\r\nSTARTTLS\r\n',
+        b"220 a\r\n250-a\r\n250-PIPELINING\r\n250 AUTH PLAIN LOGIN\r\n235 2.7.0 ok\r\n"
+        b"250 a\r\n250 b\r\n250 c\r\n354 d\r\n250 2.0.0 e\r\n",
+        b"PROXY TCP4 192.0.2.7 192.0.2.1 9 25\r\n",
+        b"\r\n\r\n\0\r\nQUIT\n\x21\x11\0\x0c" + bytes(12),
+    ],
+    "imap": [
+        b'* 1 FETCH (UID 7 FLAGS (\\Seen) INTERNALDATE " 4-Mar-2031 09:00:00 +0100" RFC822.SIZE 2 '
+        b"BODY[] {2}\r\nHi)\r\n",
+        b'1,3:*\r\n[1.2.HEADER.FIELDS (To "a b")]<0.9>\r\n{2+}\r\nHi (a (b NIL))\r\n"a\\"b"\r\n',
+    ],
+}
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[2])
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(SEEDS[sys.argv[1]]):
+        (folder / f"seed-{number}").write_bytes(seed)
