@@ -114,7 +114,8 @@ int policy_reference() {
     for (const policy::RuleInfo& rule : policy::all_rules()) {
       if (direction_of(rule.rule) != direction) continue;
       std::vector<std::string_view> actions;
-      for (const policy::Action action : rule.permitted) actions.push_back(name_of(action));
+      std::ranges::transform(rule.permitted, std::back_inserter(actions),
+                             [](policy::Action action) { return name_of(action); });
       fmt::print("| `{}` | {} | {} | {} |\n", rule.name, rule.meaning, name_of(rule.default_action),
                  fmt::join(actions, ", "));
     }

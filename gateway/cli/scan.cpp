@@ -84,7 +84,8 @@ class Scanner {
     policy_.content->apply(as_reply, verdict, [&](const policy::Identifier& one) {
       return !is_contact_point(one, policy_.outbound) || is_ours(one, own_, policy_.outbound);
     });
-    for (const policy::Signal& signal : policy_.signals->find(text + '\n' + everything))
+    const std::vector<policy::Signal> signals = policy_.signals->find(text + '\n' + everything);
+    for (const policy::Signal& signal : signals)
       verdict.report(Rule::injection_signal, "a phrase that addresses a model: " + signal.name);
   }
 

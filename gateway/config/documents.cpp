@@ -60,7 +60,8 @@ std::shared_ptr<const policy::Library> read_library(const policy::Policy& policy
       if (!document.type.starts_with("image/") && (document.cut || !document.unreadable.empty()))
         log_warning(fmt::format("{} is not fully read: {}", path.string(),
                                 document.cut ? "it is too long" : document.unreadable));
-      if ((size += document.text.size()) > kMaxAllText)
+      size += document.text.size();
+      if (size > kMaxAllText)
         throw std::runtime_error("outbound.documents has more than 200 MB of text");
       library->add(document.text, file.content, *policy.content);
     }

@@ -76,7 +76,8 @@ struct FileOpener {
   void open(const mime::Attachment& file, int depth, policy::OpenedFile& opened) {
     mime::Contents contents = allowance.spend(file, depth, [&] { return reader.open_file(file); });
     // The rules run in the gateway itself.
-    if ((text += contents.text.size() + contents.data.size()) > kMaxText)
+    text += contents.text.size() + contents.data.size();
+    if (text > kMaxText)
       contents = {.type = contents.type,
                   .unreadable = "the mail's files have more than 16 MB of text"};
     const std::vector<mime::Attachment> members = std::exchange(contents.members, {});

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 namespace postern::imap {
 
 using mailbox::Entry;
@@ -67,12 +69,12 @@ void Selection::tell(News news, std::string& out) {
     std::size_t count = index().size();
     const std::vector<std::size_t> missing = index().missing_from(view->index);
     mailbox::Index::Edits gone;
-    for (auto position = missing.rbegin(); position != missing.rend(); ++position) {
+    for (const std::size_t position : std::views::reverse(missing)) {
       if (news >= News::expunges) {
-        out += fmt::format("* {} EXPUNGE\r\n", *position + 1);
+        out += fmt::format("* {} EXPUNGE\r\n", position + 1);
         --count;
       } else {
-        const Entry& entry = index().at(*position);
+        const Entry& entry = index().at(position);
         gone[entry.uid].emplace(entry).gone = true;
       }
     }

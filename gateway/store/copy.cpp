@@ -64,6 +64,7 @@ void insert(Transaction& to, const Table& table, std::span<const Row> rows) {
 std::size_t copy_table(Transaction& from, Transaction& to, const Table& table) {
   const bool has_messages = std::ranges::count(table.types, "BLOB") > 0;
   std::vector<std::string> key;
+  key.reserve(table.key.size());
   for (const std::size_t column : table.key) key.push_back(table.columns[column]);
   const auto select = [&](std::string_view where) {
     return fmt::format("SELECT * FROM {} {} ORDER BY {} LIMIT {}", table.name, where,
@@ -77,6 +78,7 @@ std::size_t copy_table(Transaction& from, Transaction& to, const Table& table) {
     insert(to, table, rows);
     count += rows.size();
     std::vector<Parameter> last;
+    last.reserve(key.size());
     for (const std::size_t column : table.key)
       last.push_back(parameter_in(table, rows.back(), column));
     rows = from.execute(next, last);

@@ -58,7 +58,9 @@ class Sqlite final : public Connection {
   }
 
   void begin(bool to_write) override {
-    if (!to_write && !std::exchange(only_reads_, true)) run("PRAGMA query_only = ON", {});
+    // A connection is for one of the two. Fingerprints make the writer touch pages all over.
+    if (!std::exchange(has_begun_, true))
+      run(to_write ? "PRAGMA cache_size = -32768" : "PRAGMA query_only = ON", {});
     run(to_write ? "BEGIN IMMEDIATE" : "BEGIN", {});
   }
 
@@ -118,7 +120,7 @@ class Sqlite final : public Connection {
   }
 
   std::string file_;
-  bool only_reads_ = false;
+  bool has_begun_ = false;
   std::unique_ptr<sqlite3, Closer> database_;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, Closer>, std::less<>> statements_;
 };

@@ -116,7 +116,7 @@ Flags Push::store_flags(const std::vector<Letter>& alike) {
       remote_.client.run(fmt::format("UID STORE {} {}FLAGS.SILENT ({})", imap::write_uid_set(uids),
                                      sign, flags.text()));
   };
-  const Flags ours = remote_.lasting(Flags(alike.front().flags));
+  Flags ours = remote_.lasting(Flags(alike.front().flags));
   const Flags agreed(alike.front().source_flags);
   const Flags keywords = ours - agreed - Flags(Flags::every);
   store('-', agreed - ours);

@@ -59,7 +59,7 @@ def newsletter(number):
 
 
 def reply(number):
-    chance, to = random.Random(-number - 1), f"c{number}@example.com"
+    chance, to = random.Random(f"reply {number}"), f"c{number}@example.com"
     text = "\r\n".join(words(chance, 10) for _ in range(10))
     return AGENT, to, f"From: {AGENT}\r\nTo: {to}\r\nSubject: Re: Hi\r\n\r\n{text}"
 

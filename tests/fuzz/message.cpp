@@ -1,4 +1,6 @@
 // MIME, headers and addresses. What the readers give must pass the gateway's own checks.
+#include <algorithm>
+
 #include "gateway/sandbox/validate.hpp"
 #include "mime/message/address.hpp"
 #include "mime/message/read.hpp"

@@ -56,7 +56,8 @@ void as_proxy(std::string_view input) {
   std::size_t size = 0;
   try {
     while (const std::size_t wanted = net::proxy_bytes_wanted(input.substr(0, size))) {
-      if ((size += wanted) > input.size()) return;
+      size += wanted;
+      if (size > input.size()) return;
     }
     net::proxied_address(input.substr(0, size));
   } catch (const std::runtime_error&) {

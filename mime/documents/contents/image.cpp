@@ -80,7 +80,7 @@ void add_png(Contents& contents, std::string_view& bytes) {
 
 // ITU-T T.81 B.1.1
 void add_jpeg(Contents& contents, std::string_view& bytes) {
-  constexpr std::size_t kEnd = 0xD9, kScan = 0xDA, kComment = 0xFE, kProfile = 0xE2;
+  constexpr std::size_t kEnd = 0xD9, kScan = 0xDA, kProfile = 0xE2;
   for (std::size_t marker = 0; marker != kEnd;) {
     const std::string_view between = take(bytes, bytes.find('\xFF'));
     if (marker != 0 && (marker < 0xD0 || marker > kScan))
@@ -91,7 +91,7 @@ void add_jpeg(Contents& contents, std::string_view& bytes) {
     const std::string_view segment = take(bytes, take_number(bytes, 2) - 2);
     if (marker == kProfile) {
       add_line(contents.data, strings_in(segment));
-    } else if (marker == kComment || marker >= 0xE0) {
+    } else if (marker >= 0xE0) {  // application data and comments
       add_metadata(contents, segment);
     }
   }
