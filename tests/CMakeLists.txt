@@ -32,7 +32,7 @@ endforeach()
 
 # One program for each file of tests/fuzz: `fuzz-<file>`. They link only with clang's libFuzzer.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
-set(parsers imap/dates imap/framer imap/section imap/sequence_set imap/syntax
+set(parsers imap/dates imap/framer imap/section imap/sequence_set imap/structure imap/syntax
   mailbox/flags mailbox/index net/addresses net/proxy_header oauth/sasl sandbox/validate
   sandbox/wire smtp/client_session smtp/data smtp/server_session smtp/types upstream/response
   ../policy/content/link_finder ../policy/content/url_allowlist ../policy/content/views)
