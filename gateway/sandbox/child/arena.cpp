@@ -16,7 +16,7 @@ constexpr std::size_t kSize = 4 * kHugePage;
 char* first = nullptr;
 std::size_t used = kSize;
 
-[[maybe_unused]] void* allocate(std::size_t size, std::size_t alignment) {
+void* allocate(std::size_t size, std::size_t alignment) {
   size = std::max<std::size_t>(size, 1);
   const std::size_t start = (used + alignment - 1) / alignment * alignment;
   if (size <= kSize && start + size <= kSize) {
@@ -29,7 +29,7 @@ std::size_t used = kSize;
   return block;
 }
 
-[[maybe_unused]] void release(void* block) {
+void release(void* block) {
   const auto offset =
       reinterpret_cast<std::uintptr_t>(block) - reinterpret_cast<std::uintptr_t>(first);
   if (first == nullptr || offset >= kSize) std::free(block);
@@ -47,8 +47,6 @@ void postern::sandbox::start_arena() {
   used = 0;
 }
 
-// A sanitizer must see each block.
-#ifndef POSTERN_SANITIZED
 void* operator new(std::size_t size) {
   return allocate(size, __STDCPP_DEFAULT_NEW_ALIGNMENT__);
 }
@@ -67,4 +65,3 @@ void operator delete(void* block, std::align_val_t /*alignment*/) noexcept {
 void operator delete(void* block, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
   release(block);
 }
-#endif
