@@ -51,7 +51,7 @@ def archive(files: dict[str, str]) -> bytes:
 
 
 def replies() -> list[bytes]:
-    remarks = {"removals": [], "misleading_links": []}
+    remarks: dict[str, list[str]] = {"removals": [], "misleading_links": []}
     headers: dict[str, object] = dict.fromkeys(
         "to cc bcc reply_to in_reply_to references auth_results other".split(), []
     )
