@@ -40,8 +40,7 @@ class Scanner {
     for (const mime::Removal& removal : shown.remarks.removals) {
       if (removal.kind == mime::RemovalKind::hidden_text ||
           removal.kind == mime::RemovalKind::invisible_characters)
-        verdict.report(Rule::hidden_text, "text that a person does not see: " + removal.reason,
-                       policy_.content->masked(removal.text));
+        report_hidden(removal, verdict);
     }
     scan_markdown(file, verdict);
     const std::vector<policy::OpenedFile> opened = open_attachments(reader_, {file});
@@ -63,6 +62,11 @@ class Scanner {
   }
 
  private:
+  void report_hidden(const mime::Removal& removal, policy::Verdict& verdict) const {
+    verdict.report(Rule::hidden_text, "text that a person does not see: " + removal.reason,
+                   policy_.content->masked(removal.text));
+  }
+
   // Markdown may hold HTML, which a person sees drawn and a model as it is written.
   void scan_markdown(const mime::Attachment& file, policy::Verdict& verdict) {
     const std::string name = mime::to_lower(file.name);
@@ -73,8 +77,7 @@ class Scanner {
     for (const mime::Removal& removal : drawn.message.remarks.removals) {
       if (removal.kind == mime::RemovalKind::hidden_text ||
           mime::contains(removal.reason, "comment"))
-        verdict.report(Rule::hidden_text, "text that a person does not see: " + removal.reason,
-                       policy_.content->masked(removal.text));
+        report_hidden(removal, verdict);
     }
   }
 

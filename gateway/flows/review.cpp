@@ -157,9 +157,9 @@ store::Mail held_mail(const Gateway& gateway, const std::string& id) {
 }
 
 Pending pending(const Gateway& gateway, const std::string& id) {
-  Pending item{.held = gateway.store.look(
-                   [&](store::Transaction& transaction) { return still_held(transaction, id); }),
-               .mail = held_mail(gateway, id)};
+  Pending item = gateway.store.look([&](store::Transaction& transaction) {
+    return Pending{still_held(transaction, id), store::load_original(transaction, id).value()};
+  });
   item.outcome = run_flow(gateway, item.mail, Mode::preview);
   item.digest = digest_of(item.mail, item.outcome);
   return item;
