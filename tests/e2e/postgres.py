@@ -20,7 +20,8 @@ class Postgres:
             shutil.chown(self.folder, self.user)
         (self.port,) = free_ports(1)
         self.numbers = itertools.count()
-        self.run("initdb", "-D", "data", "-U", "postern", "-A", "trust", "-E", "UTF8", "--no-sync")
+        options = ("-U", "postern", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        self.run("initdb", "-D", "data", *options)
         self.start()
 
     def run(self, program, *arguments):
