@@ -3,6 +3,16 @@ pkg_check_modules(mime_libraries REQUIRED IMPORTED_TARGET
 postern_layer(mime documents/pdf)
 target_link_libraries(mime PUBLIC PkgConfig::mime_libraries Boost::headers OpenSSL::Crypto)
 
+# HTML's named character references. Made while configuring, so that clang-tidy needs no build.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+set(entities_script ${PROJECT_SOURCE_DIR}/cmake/entities.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${entities_script})
+execute_process(COMMAND ${Python3_EXECUTABLE} ${entities_script}
+  OUTPUT_VARIABLE entities COMMAND_ERROR_IS_FATAL ANY)
+file(CONFIGURE OUTPUT generated/entities.inc CONTENT "@entities@" @ONLY)
+set_source_files_properties(markup/references.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
 # Apart from the rest, so that only postern-pdf links poppler.
 pkg_check_modules(poppler REQUIRED IMPORTED_TARGET poppler)
 file(GLOB pdf_sources CONFIGURE_DEPENDS documents/pdf/*.cpp)
