@@ -9,7 +9,7 @@ Builder::Builder(std::string_view html, Node& top, Arena& arena)
 
 Node& Builder::build() {
   while (true) {
-    Token token = tokenizer_.next(text_is_foreign());
+    Token token = tokenizer_.next(context());
     if (token.kind == Token::Kind::end_of_file) break;
     if (std::exchange(skip_newline_, false) && token.is_text() && token.text.starts_with('\n')) {
       token.text.remove_prefix(1);
@@ -28,7 +28,7 @@ Node& Builder::build() {
 
 void Builder::process(Token& token) {
   for (Step step = Step::again; step == Step::again;)
-    step = is_foreign(token) ? in_foreign(token) : by_mode(token);
+    step = in_html() || !is_foreign(token) ? by_mode(token) : in_foreign(token);
 }
 
 Builder::Step Builder::by_mode(Token& token) {
@@ -129,6 +129,13 @@ void Builder::insert_with_contents(const Token& token) {
   maker_.add_text(text, {&element});
 }
 
+// Moves leading blanks into the tree, and tells whether the token held nothing else.
+bool Builder::keep_blanks(Token& token) {
+  if (!token.is_text()) return false;
+  insert_text(take_blanks(token.text));
+  return token.text.empty();
+}
+
 void Builder::insert_only_blanks(std::string_view text) {
   while (!text.empty()) {
     insert_text(take_blanks(text));
@@ -138,7 +145,7 @@ void Builder::insert_only_blanks(std::string_view text) {
 
 void Builder::insert_comment(const Token& token) {
   Node* parent = open_.size() == 0 ? &top_ : &open_.current();
-  if (parent->space == Namespace::html) {
+  if (in_html()) {
     if (mode_ == Mode::after_body) parent = &open_[0];
     if (mode_ == Mode::after_after_body || mode_ == Mode::after_after_frameset) parent = &top_;
   }

@@ -63,6 +63,7 @@ class Builder {
   Node& insert_empty(const Token& token);
   void insert_with_contents(const Token& token);
   void insert_text(std::string_view text) { maker_.add_text(text, place()); }
+  bool keep_blanks(Token& token);
   void insert_only_blanks(std::string_view text);
   void insert_comment(const Token& token);
 
@@ -111,7 +112,8 @@ class Builder {
   Step foster(Token& token);
 
   // builder_foreign.cpp
-  bool text_is_foreign() const;
+  bool in_html() const { return open_.size() == 0 || open_.current().space == Namespace::html; }
+  Tokenizer::Context context() const;
   bool is_foreign(const Token& token) const;
   Step in_foreign(Token& token);
   Step end_foreign(Token& token);

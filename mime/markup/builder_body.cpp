@@ -53,7 +53,7 @@ void Builder::note_text(std::string_view text) {
 }
 
 void Builder::close_paragraph() {
-  if (open_.has("p"_tag)) open_.close("p", kButtonScope);
+  open_.close("p"_tag, kButtonScope);
 }
 
 void Builder::body_start(Token& token) {
@@ -88,7 +88,7 @@ bool Builder::start_block(const Token& token) {
   Node& element = insert(token);
   if (is_only_form) form_ = &element;
   if (token.starts("table")) mode_ = Mode::in_table;
-  if (token.starts("plaintext")) tokenizer_.stop_at_nothing();
+  if (token.starts("plaintext")) tokenizer_.start_plaintext();
   skip_newline_ = token.starts("listing pre");
   return true;
 }
@@ -126,7 +126,7 @@ void Builder::close_before_inline(const Token& token) {
   if (token.starts("button")) {
     open_.close("button");
   } else if (token.starts("input")) {
-    if (open_.has("select"_tag)) open_.close("select");
+    open_.close("select"_tag);
     if (!token.is_hidden_input()) frameset_ok_ = false;
   } else if (token.starts("optgroup option")) {
     if (open_.in_scope("select"_tag)) {
@@ -160,7 +160,7 @@ Builder::Step Builder::body_end(const Token& token) {
   } else if (token.ends(kBlocks + kEmbedding + "button dd dt select")) {
     if (open_.close(token.tag) && token.ends(kEmbedding)) formatting_.clear_to_marker();
   } else if (token.ends("p")) {
-    if (!open_.has("p"_tag) || !open_.close("p", kButtonScope)) insert_empty(implied("p"_tag));
+    if (!open_.close("p"_tag, kButtonScope)) insert_empty(implied("p"_tag));
   } else if (token.ends("li")) {
     open_.close("li", kListScope);
   } else if (token.ends(kHeadings)) {

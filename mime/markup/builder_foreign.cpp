@@ -41,14 +41,14 @@ bool returns_to_html(const Token& token) {
 
 }  // namespace
 
-bool Builder::text_is_foreign() const {
-  return open_.size() > 0 && open_.current().space != Namespace::html &&
-         !open_.current_is(kHoldsContent);
+Tokenizer::Context Builder::context() const {
+  using enum Tokenizer::Context;
+  if (in_html()) return html;
+  return open_.current_is(kHoldsContent) ? integration_point : foreign;
 }
 
-// 13.2.6
+// 13.2.6, for when the current node is not HTML.
 bool Builder::is_foreign(const Token& token) const {
-  if (open_.size() == 0 || open_.current().space == Namespace::html) return false;
   if (token.is_end()) return true;
   if (open_.current_is("#holds-text")) return is_one_of(token.name, "malignmark mglyph");
   if (open_.current_is("#annotation")) return !token.starts("svg");
@@ -64,7 +64,7 @@ void Builder::insert_foreign(const Token& token, Namespace space) {
 
 Builder::Step Builder::in_foreign(Token& token) {
   if (returns_to_html(token)) {
-    while (text_is_foreign()) open_.pop();
+    while (context() == Tokenizer::Context::foreign) open_.pop();
     return by_mode(token);
   }
   if (token.is_end()) return end_foreign(token);

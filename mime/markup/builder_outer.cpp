@@ -53,10 +53,7 @@ Builder::Step Builder::before_head(Token& token) {
 
 // 13.2.6.4.4
 Builder::Step Builder::in_head(Token& token) {
-  if (token.is_text()) {
-    insert_text(take_blanks(token.text));
-    if (token.text.empty()) return Step::done;
-  }
+  if (keep_blanks(token)) return Step::done;
   if (token.starts(kHeadContent + "html")) return in_body(token);
   if (token.starts("noscript")) {
     insert(token);
@@ -84,8 +81,7 @@ void Builder::start_head_content(const Token& token) {
 }
 
 void Builder::end_template() {
-  if (!open_.has("template"_tag)) return;
-  open_.close("template", "html");
+  if (!open_.close("template"_tag, "html")) return;
   formatting_.clear_to_marker();
   template_modes_.pop_back();
   reset_mode();
@@ -93,10 +89,7 @@ void Builder::end_template() {
 
 // 13.2.6.4.5. In Chromium a <head> ends it too.
 Builder::Step Builder::in_head_noscript(Token& token) {
-  if (token.is_text()) {
-    insert_text(take_blanks(token.text));
-    if (token.text.empty()) return Step::done;
-  }
+  if (keep_blanks(token)) return Step::done;
   if (token.starts("html basefont bgsound link meta noframes style")) return in_body(token);
   if (token.starts("noscript") || is_stray_end(token, "br noscript")) return Step::done;
   open_.pop();
@@ -106,10 +99,7 @@ Builder::Step Builder::in_head_noscript(Token& token) {
 
 // 13.2.6.4.6
 Builder::Step Builder::after_head(Token& token) {
-  if (token.is_text()) {
-    insert_text(take_blanks(token.text));
-    if (token.text.empty()) return Step::done;
-  }
+  if (keep_blanks(token)) return Step::done;
   if (token.starts("html")) return in_body(token);
   if (token.starts("body")) {
     body_ = &insert(token);
@@ -124,14 +114,16 @@ Builder::Step Builder::after_head(Token& token) {
     open_.erase(open_.index_of(*head_));
   } else if (!token.starts("head") && !is_stray_end(token, kEndsThatImplyBody)) {
     body_ = &insert(implied("body"_tag));
+    frameset_ok_ = true;  // Chromium forgets a template in the head
     return again_in(Mode::in_body);
   }
   return Step::done;
 }
 
-// 13.2.6.4.16. The first tag decides what a template is a piece of.
+// 13.2.6.4.16. The first tag decides what a template is a piece of. Chromium lets fewer tags
+// pass undecided than the standard does.
 Builder::Step Builder::in_template(Token& token) {
-  if (token.is_text() || token.starts(kHeadContent) || token.ends("template"))
+  if (token.is_text() || token.starts("link meta script style template") || token.ends("template"))
     return in_body(token);
   if (token.is_end()) return Step::done;
   Mode mode = Mode::in_body;
@@ -143,9 +135,10 @@ Builder::Step Builder::in_template(Token& token) {
   return again_in(mode);
 }
 
-// 13.2.6.4.17 and 13.2.6.4.20
+// 13.2.6.4.17 and 13.2.6.4.20. Chromium reopens no formatting for blanks here.
 Builder::Step Builder::after_body(Token& token) {
-  if (token.starts("html") || (token.is_text() && is_all_blank(token.text))) return in_body(token);
+  if (keep_blanks(token)) return Step::done;
+  if (token.starts("html")) return in_body(token);
   if (!token.ends("html")) return again_in(Mode::in_body);
   mode_ = Mode::after_after_body;
   return Step::done;

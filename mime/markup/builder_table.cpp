@@ -22,8 +22,7 @@ Builder::Step Builder::foster(Token& token) {
 // 13.2.6.4.9 and 13.2.6.4.10
 Builder::Step Builder::in_table(Token& token) {
   if (token.is_text()) {
-    if (!open_.current_is(kTableFrame + "template") || !is_all_blank(token.text))
-      return foster(token);
+    if (!open_.current_is(kTableFrame) || !is_all_blank(token.text)) return foster(token);
     insert_text(token.text);
     return Step::done;
   }
@@ -77,10 +76,7 @@ Builder::Step Builder::in_caption(Token& token) {
 
 // 13.2.6.4.12
 Builder::Step Builder::in_column_group(Token& token) {
-  if (token.is_text()) {
-    insert_text(take_blanks(token.text));
-    if (token.text.empty()) return Step::done;
-  }
+  if (keep_blanks(token)) return Step::done;
   if (token.starts("html template") || token.ends("template")) return in_body(token);
   if (token.tag == "col"_tag) {
     if (token.is_start()) insert_empty(token);

@@ -7,7 +7,7 @@
 namespace postern::markup {
 namespace {
 
-// Typical mail needs a little over twice its size. The arena grows if that is too little.
+// Typical mail needs about twice its size, which the second block makes up.
 std::size_t first_block_size(std::string_view html) {
   constexpr std::size_t kLeast = 2 << 10;
   constexpr std::size_t kMost = 1 << 20;
@@ -21,7 +21,7 @@ std::string_view with_lf_line_ends(std::string_view html, Arena& arena) {
   char* const start = allocate<char>(arena, html.size());
   char* end = start;
   for (; cr != std::string_view::npos; cr = html.find('\r')) {
-    end = std::copy_n(html.data(), cr, end);
+    end = std::ranges::copy(html.substr(0, cr), end).out;
     html.remove_prefix(cr + 1);
     if (!html.starts_with('\n')) *end++ = '\n';
   }

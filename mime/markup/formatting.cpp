@@ -6,8 +6,8 @@
 namespace postern::markup {
 
 Node* ActiveFormatting::find(Tag tag) const {
-  for (std::size_t index = entries_.size(); index-- > 0 && !is_marker(index);) {
-    if (entries_[index].element->tag == tag) return entries_[index].element;
+  for (auto entry = entries_.rbegin(); entry != entries_.rend() && entry->element; ++entry) {
+    if (entry->element->tag == tag) return entry->element;
   }
   return nullptr;
 }
@@ -34,10 +34,10 @@ void ActiveFormatting::push(Node& element) {
   constexpr int kMostAlike = 3;
   Entry added{&element};
   int alike = 0;
-  for (std::size_t index = entries_.size(); index-- > 0 && !is_marker(index);) {
-    Node& other = *entries_[index].element;
+  for (auto entry = entries_.rbegin(); entry != entries_.rend() && entry->element; ++entry) {
+    Node& other = *entry->element;
     if (other.tag != element.tag || other.attributes.size() != element.attributes.size()) continue;
-    if (signature_of(entries_[index]) == signature_of(added) && ++alike == kMostAlike) {
+    if (signature_of(*entry) == signature_of(added) && ++alike == kMostAlike) {
       erase(other);
       break;
     }

@@ -61,6 +61,8 @@ class OpenElements {
     return index != kNone;
   }
 
+  bool close(Tag tag, TagSet scope = kScope) { return has(tag) && close(TagSet(tag), scope); }
+
   // 13.2.6.3
   void close_implied(Tag except = Tag::other) {
     while (current_is("dd dt li optgroup option p rb rp rt rtc") && current().tag != except) pop();

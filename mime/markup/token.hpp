@@ -13,7 +13,7 @@
 namespace postern::markup {
 
 constexpr bool is_blank(char c) {
-  return c == ' ' || c == '\n' || c == '\t' || c == '\f' || c == '\r';
+  return mime::is_space(c) && c != '\v';
 }
 
 // Removes the blanks that `text` starts with, and returns them.

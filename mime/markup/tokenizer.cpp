@@ -8,6 +8,7 @@ namespace postern::markup {
 namespace {
 
 constexpr std::string_view kEmptyEndTag = "</>";
+constexpr std::string_view kNulForTagName("<\0", 2);
 
 }  // namespace
 
@@ -17,18 +18,18 @@ Tokenizer::Tokenizer(std::string_view html, Arena& arena)
       next_ampersand_(find('&', 0)),
       has_nul_(mime::contains(html, '\0')) {}
 
-Token Tokenizer::next(bool in_foreign) {
+Token Tokenizer::next(Context context) {
   Token token;
   while (at_ < html_.size()) {
     token.kind = Token::Kind::text;
     if (plaintext_) {
       token.text = take_until(html_.size(), 0, Decoding::verbatim);
     } else if (html_[at_] != '<' || !starts_markup(at_)) {
-      token.text = take_text(in_foreign);
+      token.text = take_text(context == Context::foreign ? Decoding::foreign_text : Decoding::text);
     } else if (mime::is_alpha(peek(at_ + (peek(at_ + 1) == '/' ? 2 : 1)))) {
       take_tag(token);
     } else {
-      take_declaration(token, in_foreign);
+      take_declaration(token, context != Context::html);
     }
     if (!token.is_text() || !token.text.empty()) return token;
   }
@@ -63,6 +64,9 @@ std::string_view Tokenizer::rewrite(std::string_view raw, Decoding decoding) {
       if (decoding != Decoding::text) decoded_ += kReplacement;
     } else if (is_text && raw.starts_with(kEmptyEndTag)) {
       used = kEmptyEndTag.size();
+    } else if (raw.starts_with(kNulForTagName)) {
+      decoded_.append("<").append(kReplacement);
+      used = kNulForTagName.size();
     } else {
       while (used < raw.size() && raw[used] != '&' && raw[used] != '<' && raw[used] != '\0') ++used;
       decoded_ += raw.substr(0, used);
@@ -78,8 +82,7 @@ std::string_view Tokenizer::take_until(std::size_t end, std::size_t skipped, Dec
 }
 
 // 13.2.5.1
-std::string_view Tokenizer::take_text(bool in_foreign) {
-  const Decoding decoding = in_foreign ? Decoding::foreign_text : Decoding::text;
+std::string_view Tokenizer::take_text(Decoding decoding) {
   const std::size_t first = find('<', at_);
   std::size_t end = first;
   while (end < html_.size() && !starts_markup(end)) end = find('<', end + 1);
@@ -88,8 +91,9 @@ std::string_view Tokenizer::take_text(bool in_foreign) {
   return rewrite(html_.substr(start, end - start), decoding);
 }
 
-// 13.2.5.41 and 13.2.5.42: whatever starts with `<` and is neither a tag nor text.
-void Tokenizer::take_declaration(Token& token, bool in_foreign) {
+// 13.2.5.41 and 13.2.5.42: whatever starts with `<` and is neither a tag nor text. A processing
+// instruction ends where a bogus comment does and is no more seen, so it is read as one.
+void Tokenizer::take_declaration(Token& token, bool reads_cdata) {
   constexpr std::string_view kComment = "<!--";
   constexpr std::string_view kDoctype = "<!doctype";
   constexpr std::string_view kCdata = "<![CDATA[";
@@ -102,7 +106,7 @@ void Tokenizer::take_declaration(Token& token, bool in_foreign) {
     at_ += kDoctype.size();
     token.kind = Token::Kind::doctype;
     token.text = take_until(std::min(html_.size(), find('>', at_) + 1), 0, Decoding::verbatim);
-  } else if (in_foreign && rest.starts_with(kCdata)) {
+  } else if (reads_cdata && rest.starts_with(kCdata)) {
     at_ += kCdata.size();
     token.kind = Token::Kind::text;
     token.text = take_until(std::min(html_.size(), html_.find("]]>", at_)), 3, Decoding::verbatim);

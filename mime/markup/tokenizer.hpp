@@ -16,15 +16,18 @@ class Tokenizer {
   // `html` has no CR.
   Tokenizer(std::string_view html, Arena& arena);
 
-  // `in_foreign`: text here belongs to SVG or MathML, so CDATA is read and NUL is replaced.
-  Token next(bool in_foreign);
+  // What the current node is. CDATA is read in all but HTML, and NUL is dropped in all but foreign
+  // content.
+  enum class Context { html, integration_point, foreign };
+
+  Token next(Context context);
 
   // The contents of the element whose start tag was just read, for those that hold only text, such
   // as <style>. Its end tag is read too.
   std::string_view take_contents(Tag tag);
 
   // After <plaintext>, all the rest is text.
-  void stop_at_nothing() { plaintext_ = true; }
+  void start_plaintext() { plaintext_ = true; }
 
  private:
   enum class Decoding { verbatim, text, foreign_text, escapable, attribute };
@@ -34,18 +37,20 @@ class Tokenizer {
     return std::min(html_.find(c, from), html_.size());
   }
   bool starts_markup(std::size_t at) const;
-  std::size_t skip_blanks(std::size_t at) const;
+  void skip_blanks() {
+    while (is_blank(peek(at_))) ++at_;
+  }
 
   std::string_view decode(std::size_t start, std::size_t end, Decoding decoding);
   std::string_view rewrite(std::string_view raw, Decoding decoding);
   std::string_view take_until(std::size_t end, std::size_t skipped, Decoding decoding);
-  std::string_view take_text(bool in_foreign);
+  std::string_view take_text(Decoding decoding);
 
   void take_tag(Token& token);
   std::string_view take_name(std::uint8_t ends_at);
   std::string_view take_value();
 
-  void take_declaration(Token& token, bool in_foreign);
+  void take_declaration(Token& token, bool reads_cdata);
   std::string_view take_comment();
 
   bool names(std::size_t at, Tag tag) const;

@@ -44,11 +44,6 @@ void drop_duplicates(std::vector<Attribute>& attributes) {
   attributes.erase(kept, attributes.end());
 }
 
-std::size_t Tokenizer::skip_blanks(std::size_t at) const {
-  while (at < html_.size() && is_blank(html_[at])) ++at;
-  return at;
-}
-
 // The first character belongs to the name whatever it is.
 std::string_view Tokenizer::take_name(std::uint8_t ends_at) {
   std::uint8_t seen = roles_of(html_[at_]);
@@ -64,9 +59,10 @@ std::string_view Tokenizer::take_name(std::uint8_t ends_at) {
 
 // What follows an attribute's name.
 std::string_view Tokenizer::take_value() {
-  at_ = skip_blanks(at_);
+  skip_blanks();
   if (peek(at_) != '=') return {};
-  at_ = skip_blanks(at_ + 1);
+  ++at_;
+  skip_blanks();
   if (const char quote = peek(at_); quote == '"' || quote == '\'') {
     ++at_;
     return take_until(find(quote, at_), 1, Decoding::attribute);
@@ -82,7 +78,7 @@ void Tokenizer::take_tag(Token& token) {
   token.name = take_name(kEndsTagName);
   token.tag = kTags.find(token.name);
   attributes_.clear();
-  for (at_ = skip_blanks(at_); peek(at_) != '>'; at_ = skip_blanks(at_)) {
+  for (skip_blanks(); peek(at_) != '>'; skip_blanks()) {
     if (at_ == html_.size()) {
       token = {};  // a tag that is cut off is lost
       return;
