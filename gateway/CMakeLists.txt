@@ -12,19 +12,28 @@ file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   admin/openapi.yaml admin/console/*.css admin/console/*.html admin/console/*.js admin/console/*.svg)
 postern_embed(gateway ${embedded})
 
-# The helpers link no more than they need, since each library makes every fork slower.
 add_library(confined OBJECT sandbox/child/arena.cpp sandbox/child/zygote.cpp
   sandbox/channel.cpp sandbox/confine.cpp sandbox/wire.cpp)
-target_include_directories(confined PUBLIC ${PROJECT_BINARY_DIR}/include/gateway)
-target_link_libraries(confined PUBLIC mime PkgConfig::seccomp Boost::json)
+target_include_directories(confined PUBLIC
+  ${PROJECT_BINARY_DIR}/include/gateway ${PROJECT_BINARY_DIR}/include/mime)
 
-add_executable(postern-sandbox sandbox/child/sandbox_main.cpp)
-target_link_libraries(postern-sandbox PRIVATE confined)
+pkg_check_modules(for_messages REQUIRED icu-i18n libcrypto libpsl libidn2 libseccomp)
+add_executable(postern-sandbox sandbox/child/messages_main.cpp sandbox/child/static_fmt.cpp)
+target_link_libraries(postern-sandbox PRIVATE
+  confined $<TARGET_FILE:mime> ${for_messages_STATIC_LIBRARIES} unistring)
+target_link_options(postern-sandbox PRIVATE -static-pie -Wl,--gc-sections)
+add_dependencies(postern-sandbox mime)
+
+add_executable(postern-documents sandbox/child/documents_main.cpp)
+target_link_libraries(postern-documents PRIVATE confined mime PkgConfig::seccomp)
 
 add_executable(postern-pdf sandbox/child/pdf_main.cpp)
-target_link_libraries(postern-pdf PRIVATE confined pdf)
+target_link_libraries(postern-pdf PRIVATE confined pdf PkgConfig::seccomp)
 
 add_executable(postern cli/main.cpp)
 target_link_libraries(postern PRIVATE gateway)
 target_compile_definitions(postern PRIVATE POSTERN_VERSION="${PROJECT_VERSION}")
-add_dependencies(postern postern-sandbox postern-pdf)
+# No sanitizer can work in the helpers, under their seccomp filter and memory limit.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  add_dependencies(postern postern-sandbox postern-documents postern-pdf)
+endif()

@@ -1,5 +1,5 @@
 pkg_check_modules(mime_libraries REQUIRED IMPORTED_TARGET
-  fmt gumbo icu-i18n icu-uc libical libpsl libzip pugixml zlib)
+  fmt icu-i18n icu-uc libical libpsl libzip pugixml zlib)
 postern_layer(mime documents/pdf)
 target_link_libraries(mime PUBLIC PkgConfig::mime_libraries Boost::headers OpenSSL::Crypto)
 

@@ -1,5 +1,7 @@
 #include "policy/addresses.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "mime/message/address.hpp"
@@ -12,13 +14,25 @@ bool has_routing(std::string_view address) {
   return mime::local_part_of(address).find_first_of("%!@") != std::string_view::npos;
 }
 
+std::string without_detail(std::string_view address) {
+  const std::string_view local = mime::local_part_of(address);
+  return fmt::format("{}@{}", local.substr(0, local.find('+')), mime::domain_of(address));
+}
+
+bool is_open_to_all(std::string_view domain) {
+  return mime::is_one_of(
+      domain,
+      "gmail.com googlemail.com outlook.com hotmail.com live.com msn.com yahoo.com ymail.com "
+      "aol.com icloud.com me.com proton.me protonmail.com fastmail.com zoho.com gmx.com gmx.de "
+      "gmx.net web.de mail.com mail.ru yandex.com yandex.ru qq.com 163.com orange.fr free.fr "
+      "t-online.de");
+}
+
 bool is_own_address(const std::vector<std::string>& own, std::string_view address) {
   if (has_routing(address)) return false;
-  const std::string_view local = mime::local_part_of(address);
+  const std::string plain = without_detail(address);
   return std::ranges::any_of(own, [&](const std::string& candidate) {
-    return mime::iequals(candidate, address) ||
-           (mime::domain_of(candidate) == mime::domain_of(address) &&
-            mime::iequals(mime::local_part_of(candidate), local.substr(0, local.find('+'))));
+    return mime::iequals(candidate, address) || mime::iequals(candidate, plain);
   });
 }
 

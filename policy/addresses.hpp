@@ -12,7 +12,13 @@ namespace postern::policy {
 // Whether the local part could make another server pass the mail on (RFC 1123 5.2.16).
 bool has_routing(std::string_view address);
 
-// Whether `address` is one of `own`, or one of them with a +detail (RFC 5233).
+// RFC 5233: ann+shop@example.com is ann@example.com.
+std::string without_detail(std::string_view address);
+
+// Whether anyone can get an address there.
+bool is_open_to_all(std::string_view domain);
+
+// Whether `address` is one of `own`, or one of them with a +detail.
 bool is_own_address(const std::vector<std::string>& own, std::string_view address);
 
 // Addresses ("billing@shop.example"), domains ("@shop.example") and all domains below one

@@ -8,6 +8,7 @@
 #include "mime/message/address.hpp"
 #include "mime/text/host.hpp"
 #include "mime/text/strings.hpp"
+#include "policy/addresses.hpp"
 
 namespace postern::policy {
 namespace {
@@ -82,10 +83,8 @@ std::vector<Meter> meters_for(const Limits& limits, const Traffic& traffic) {
   std::set<std::string> domains;
   for (const std::string& address : traffic.correspondents) {
     // A +detail costs nothing, and would make a new correspondent of each message.
-    const std::string_view local = mime::local_part_of(address);
     const std::string_view domain = mime::domain_of(address);
-    add("correspondent", limits.correspondent,
-        fmt::format("{} {}@{}", traffic.standing, local.substr(0, local.find('+')), domain));
+    add("correspondent", limits.correspondent, traffic.standing + ' ' + without_detail(address));
     if (!limits.domain.empty()) domains.insert(mime::registrable_domain(domain));
   }
   for (const std::string& domain : domains)

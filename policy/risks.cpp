@@ -9,10 +9,7 @@
 namespace postern::policy {
 namespace {
 
-// Anyone can have an address, a page or a redirect there.
-constexpr std::string_view kOpenMail =
-    "gmail.com googlemail.com outlook.com hotmail.com live.com yahoo.com icloud.com aol.com "
-    "proton.me protonmail.com gmx.de gmx.net web.de mail.com yandex.ru qq.com 163.com";
+// Anyone can have a page or a redirect there.
 constexpr std::string_view kOpenHosts =
     "google.com docs.google.com drive.google.com sites.google.com script.google.com forms.gle "
     "forms.office.com sharepoint.com dropbox.com github.com gist.github.com github.io notion.site "
@@ -45,7 +42,7 @@ void add_allowlist_risks(const Policy& policy, std::vector<std::string>& risks) 
   for (const std::string& entry : policy.outbound.allowed_recipients.entries()) {
     const bool is_domain = entry.starts_with('@') || entry.starts_with('.');
     const std::string domain = entry.substr(1);
-    if (is_domain && (mime::is_one_of(domain, kOpenMail) ||
+    if (is_domain && (is_open_to_all(domain) ||
                       (entry.starts_with('.') && mime::registrable_domain("x" + entry) != domain &&
                        mime::registrable_domain(domain) == domain)))
       risks.push_back("outbound.recipients.allow: anyone can get an address in " + domain);

@@ -20,7 +20,7 @@ postern_unit_tests(content policy)
 postern_unit_tests(policy policy)
 postern_unit_tests(smtp gateway)
 postern_unit_tests(gateway gateway)
-add_dependencies(test-gateway postern-sandbox)
+add_dependencies(test-gateway postern)
 
 # One program for each file of tests/bench, built on demand: `bench-<file>`.
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.cpp)
@@ -32,16 +32,8 @@ endforeach()
 
 # One program for each file of tests/fuzz: `fuzz-<file>`. They link only with clang's libFuzzer.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
-set(parsers imap/dates imap/framer imap/section imap/sequence_set imap/structure imap/syntax
-  mailbox/flags mailbox/index net/addresses net/proxy_header oauth/sasl sandbox/validate
-  sandbox/wire smtp/client_session smtp/data smtp/server_session smtp/types upstream/response
-  ../policy/content/link_finder ../policy/content/url_allowlist ../policy/content/views)
-list(TRANSFORM parsers REPLACE "(.+)" "../gateway/\\1.cpp")
-add_library(parsers STATIC EXCLUDE_FROM_ALL ${parsers})
-target_include_directories(parsers PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(parsers PUBLIC mime Boost::json)
 foreach(source IN LISTS fuzzers)
   get_filename_component(name ${source} NAME_WE)
   add_executable(fuzz-${name} EXCLUDE_FROM_ALL ${source})
-  target_link_libraries(fuzz-${name} PRIVATE parsers -fsanitize=fuzzer)
+  target_link_libraries(fuzz-${name} PRIVATE gateway -fsanitize=fuzzer)
 endforeach()

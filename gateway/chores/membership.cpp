@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "gateway/store/held.hpp"
 #include "gateway/store/leases.hpp"
 #include "gateway/system/log.hpp"
 #include "gateway/system/sleep.hpp"

@@ -162,26 +162,19 @@ class Invocation {
   std::string context_for_review(const policy::History& history) const {
     std::string fields =
         fmt::format("Customer: {}\r\nIntent: {}\r\n", call_.customer, ticket_->intent);
-    const auto tie = std::ranges::find_if(
-        action_->parameters, [](const policy::Parameter& one) { return !one.equals.empty(); });
-    for (const policy::Call& look_up : history.of_ticket) {
-      for (const policy::Values& record : look_up.result) {
-        if (look_up.action == action_->source && record.contains(tie->equals) &&
-            record.at(tie->equals) == arguments_.at(tie->name))
-          fields += fmt::format("Record: {}, as of {}\r\n",
-                                json::serialize(json::value_from(record)), utc_time(look_up.time));
-      }
+    if (const auto tied = policy::tied_record(*action_, arguments_, history)) {
+      fields +=
+          fmt::format("Record: {}, as of {}\r\n", json::serialize(json::value_from(tied->record)),
+                      utc_time(tied->look_up.time));
     }
     return fields;
   }
 
   // It is durable before the request, so a crash cannot lead to a second one.
   void record(store::Transaction& transaction) {
-    // As for approved mail, a pause defers it. Nothing new is parked meanwhile either.
-    if (outcome_.fate != Fate::rejected && is_paused(transaction, mail_, outcome_)) {
-      outcome_.fate = Fate::delivered;
-      obey_pauses(transaction, mail_, Mode::released, outcome_);
-    }
+    // Nothing new is parked during a pause either.
+    if (outcome_.fate != Fate::rejected && is_paused(transaction, mail_, outcome_))
+      note_pause(outcome_, Fate::deferred);
     const auto earlier = store::find_call(transaction, mail_.id);
     const auto known = store::find_message(transaction, mail_.id);
     recorder_.judged(transaction, outcome_);
@@ -261,7 +254,7 @@ class Invocation {
     store::Prints(transaction, gateway_.key)
         .add_written(arguments_.at(std::string(policy::kCustomer)),
                      gate::traces_of(call_.result, action_->result, *policy_->content),
-                     policy_->outbound.common_after, now());
+                     gateway_.common_runs, policy_->outbound.common_after, now());
   }
 
   const Gateway& gateway_;
@@ -297,17 +290,14 @@ void hold_unfinished_calls(const Gateway& gateway) {
     }
     return calls;
   };
-  if (gateway.store.look(abandoned).empty()) return;
-  gateway.store.transact([&](store::Transaction& transaction) {
-    for (policy::Call& call : abandoned(transaction)) {
-      call.state = call.writes ? CallState::unknown : CallState::failed;
-      store::save_call(transaction, call);
-      const auto mail = store::load_original(transaction, call.id);
-      if (!call.writes || !mail) continue;
-      hold_unknown(
-          gateway, transaction, *mail,
-          {.fate = Fate::held, .trouble = fmt::format("{}: the call was cut off", kUnknown)});
-    }
+  recover(gateway.store, abandoned, [&](store::Transaction& transaction, policy::Call& call) {
+    call.state = call.writes ? CallState::unknown : CallState::failed;
+    store::save_call(transaction, call);
+    const auto mail = store::load_original(transaction, call.id);
+    if (!call.writes || !mail) return;
+    hold_unknown(
+        gateway, transaction, *mail,
+        {.fate = Fate::held, .trouble = fmt::format("{}: the call was cut off", kUnknown)});
   });
 }
 

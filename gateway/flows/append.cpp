@@ -25,8 +25,7 @@ Outcome run_append(const Gateway& gateway, store::Mail mail, policy::Purpose pur
 
   const Recorder recorder(gateway, mail, *policy);
   gateway.store.transact([&](store::Transaction& transaction) {
-    // As for approved mail, a pause defers it.
-    obey_pauses(transaction, mail, Mode::released, outcome);
+    obey_pauses(transaction, mail, Fate::deferred, outcome);
     recorder.judged(transaction, outcome);
     if (outcome.fate != Fate::delivered) return;
     mailbox::file_letter(transaction, letter, *outcome.rebuilt);

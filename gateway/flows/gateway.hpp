@@ -8,6 +8,7 @@
 #include "gateway/net/http.hpp"
 #include "gateway/sandbox/reader.hpp"
 #include "gateway/smtp/relay.hpp"
+#include "gateway/store/common_runs.hpp"
 #include "gateway/store/mail.hpp"
 #include "gateway/system/clock.hpp"
 #include "policy/facts.hpp"
@@ -23,6 +24,7 @@ struct Gateway {
   std::function<smtp::Relay&(policy::Direction, const Agent&)> relay;
   std::string key;  // store::secret_key()
   std::function<net::HttpAnswer(const net::HttpCall&)> back_end = net::fetch;
+  mutable store::CommonRuns common_runs;
 
   Gateway under(const LivePolicy& other) const {
     return {config, other, store, reader, relay, key, back_end};

@@ -19,4 +19,13 @@ class InFlight {
 // Its node has died, or it is ours and the store failed before its end could be recorded.
 bool is_abandoned(store::Transaction& transaction, const std::string& id, const std::string& node);
 
+// Runs `mend` on each item that `find` gives. Mostly there is none, and then nothing is written.
+template <typename Find, typename Mend>
+void recover(store::Store& store, const Find& find, const Mend& mend) {
+  if (store.look(find).empty()) return;
+  store.transact([&](store::Transaction& transaction) {
+    for (auto& item : find(transaction)) mend(transaction, item);
+  });
+}
+
 }  // namespace postern

@@ -122,7 +122,8 @@ class Arrival {
       if (!ticket.code.empty()) issue_ticket(transaction, ticket, entry.thread);
       store::add_entries(transaction, mail_.agent, facts.now, placement.entries);
       store::Prints(transaction, gateway_.key)
-          .add_written(entry.correspondent, traces, policy_->outbound.common_after, facts.now);
+          .add_written(entry.correspondent, traces, gateway_.common_runs,
+                       policy_->outbound.common_after, facts.now);
     });
     outcome_.rebuilt = mime::write_message(
         policy::rebuild_inbound(reading, judgement, placement, facts, policy_->inbound));
@@ -138,7 +139,7 @@ class Arrival {
 
   void record(store::Transaction& transaction) {
     if (mode_ == Mode::preview) return;
-    obey_pauses(transaction, mail_, mode_, outcome_);
+    obey_pauses(transaction, mail_, fate_in_a_pause(mode_), outcome_);
     recorder_.judged(transaction, outcome_);
     if (place_ && outcome_.fate != Fate::delivered) store::save_letter(transaction, *place_);
   }

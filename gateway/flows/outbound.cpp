@@ -46,7 +46,7 @@ class Reply {
     }
     gateway_.store.transact([&](store::Transaction& transaction) {
       decide(transaction);
-      obey_pauses(transaction, mail_, mode_, outcome_);
+      obey_pauses(transaction, mail_, fate_in_a_pause(mode_), outcome_);
       record(transaction);
     });
     if (outcome_.fate == Fate::delivered) relay();
@@ -135,8 +135,8 @@ class Reply {
       // A person has let this reader have these words, so a stock phrase becomes common in time.
       if (mode_ == Mode::released && !outcome_.customer.empty() &&
           outcome_.verdict.rules().contains(policy::Rule::crossing))
-        prints.add_written(outcome_.customer, {judged_.traces.runs}, policy_->outbound.common_after,
-                           now());
+        prints.add_written(outcome_.customer, {judged_.traces.runs}, gateway_.common_runs,
+                           policy_->outbound.common_after, now());
       note_attempt(transaction, AttemptState::delivered);
       store::add_entries(transaction, mail_.agent, now(), judged_.entries);
     } else if (outcome_.fate == Fate::held || mode_ == Mode::released) {
@@ -173,24 +173,18 @@ void hold_unfinished_replies(const Gateway& gateway) {
     });
     return attempts;
   };
-  if (gateway.store.look(abandoned).empty()) return;
-  gateway.store.transact([&](store::Transaction& transaction) {
-    for (store::Attempt& attempt : abandoned(transaction)) {
-      const auto stored = store::load_original(transaction, attempt.id);
-      if (!stored) {  // it was erased
-        store::forget_attempt(transaction, attempt.fingerprint);
-        continue;
-      }
-      const store::Mail& mail = *stored;
-      const Outcome outcome{.fate = Fate::held,
-                            .trouble = "its sending was cut off; it may or may not have gone"};
-      const Recorder recorder(gateway, mail, *policy);
-      recorder.event(transaction, "delivery", {{"status", "unknown"}, {"answer", outcome.trouble}});
-      recorder.hold(transaction, outcome);
-      recorder.log(outcome);
-      attempt.state = AttemptState::held;
-      store::record_attempt(transaction, attempt);
-    }
+  recover(gateway.store, abandoned, [&](store::Transaction& transaction, store::Attempt& attempt) {
+    const auto stored = store::load_original(transaction, attempt.id);
+    if (!stored) return store::forget_attempt(transaction, attempt.fingerprint);  // it was erased
+    const store::Mail& mail = *stored;
+    const Outcome outcome{.fate = Fate::held,
+                          .trouble = "its sending was cut off; it may or may not have gone"};
+    const Recorder recorder(gateway, mail, *policy);
+    recorder.event(transaction, "delivery", {{"status", "unknown"}, {"answer", outcome.trouble}});
+    recorder.hold(transaction, outcome);
+    recorder.log(outcome);
+    attempt.state = AttemptState::held;
+    store::record_attempt(transaction, attempt);
   });
 }
 

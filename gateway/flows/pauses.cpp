@@ -84,14 +84,16 @@ bool is_paused(store::Transaction& transaction, const store::Mail& mail, const O
                           outcome.parties);
 }
 
-void obey_pauses(store::Transaction& transaction, const store::Mail& mail, Mode mode,
-                 Outcome& outcome) {
-  if (mode == Mode::preview || outcome.fate != Fate::delivered ||
-      !is_paused(transaction, mail, outcome))
-    return;
-  outcome.fate = mode == Mode::released ? Fate::deferred : Fate::held;
+void note_pause(Outcome& outcome, Fate fate) {
+  outcome.fate = fate;
   outcome.trouble = "paused: an admin has stopped this traffic";
   outcome.paused = true;
+}
+
+void obey_pauses(store::Transaction& transaction, const store::Mail& mail, Fate if_paused,
+                 Outcome& outcome) {
+  if (outcome.fate == Fate::delivered && is_paused(transaction, mail, outcome))
+    note_pause(outcome, if_paused);
 }
 
 void pause_on_canary(const Gateway& gateway, store::Transaction& transaction,

@@ -15,8 +15,15 @@ std::string describe(const store::PauseScope& scope);
 
 bool is_paused(store::Transaction& transaction, const store::Mail& mail, const Outcome& outcome);
 
+// Approved mail is held already, and only has to wait.
+inline Fate fate_in_a_pause(Mode mode) {
+  return mode == Mode::released ? Fate::deferred : Fate::held;
+}
+
+void note_pause(Outcome& outcome, Fate fate);
+
 // Stops a message that would pass, if a pause covers it. Not even an approval gets past that.
-void obey_pauses(store::Transaction& transaction, const store::Mail& mail, Mode mode,
+void obey_pauses(store::Transaction& transaction, const store::Mail& mail, Fate if_paused,
                  Outcome& outcome);
 
 void pause_on_canary(const Gateway& gateway, store::Transaction& transaction,

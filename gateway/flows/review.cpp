@@ -228,10 +228,8 @@ void recover_releases(const Gateway& gateway) {
     });
     return all;
   };
-  if (gateway.store.look(abandoned).empty()) return;
-  gateway.store.transact([&](store::Transaction& transaction) {
-    for (store::Held& held : abandoned(transaction))
-      ask_again(gateway, transaction, held, kMayHaveGone);
+  recover(gateway.store, abandoned, [&](store::Transaction& transaction, store::Held& held) {
+    ask_again(gateway, transaction, held, kMayHaveGone);
   });
 }
 

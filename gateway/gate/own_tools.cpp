@@ -160,7 +160,7 @@ json::object call_own_tool(const Gateway& gateway, const policy::Policy& policy,
   };
   gateway.store.transact([&](store::Transaction& transaction) {
     settle();
-    obey_pauses(transaction, mail, Mode::released, outcome);
+    obey_pauses(transaction, mail, Fate::deferred, outcome);
     if (outcome.fate == Fate::delivered) {
       answer = run(tool.name, {policy.gate, transaction,
                                store::find_ticket(transaction, proposal.ticket).value(), arguments,

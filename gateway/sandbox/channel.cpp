@@ -3,8 +3,10 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <climits>
 #include <cstdint>
 #include <cstring>
 
@@ -33,13 +35,19 @@ bool Channel::send(Status status) const {
 }
 
 // The number of frames, the size of each, then their bytes.
-bool Channel::send(const std::vector<std::string_view>& frames) const {
+bool Channel::send(const std::vector<std::string_view>& frames,
+                   std::optional<Status> status) const {
+  constexpr std::size_t kWorthACopy = 64 << 10;  // each send may wake the peer
   std::vector<std::uint64_t> sizes{frames.size()};
   for (const std::string_view frame : frames) sizes.push_back(frame.size());
-  bool sent =
-      send_bytes({reinterpret_cast<const char*>(sizes.data()), sizes.size() * sizeof(sizes[0])});
-  for (const std::string_view frame : frames) sent = sent && send_bytes(frame);
-  return sent;
+  std::string start;
+  if (status) start += static_cast<char>(*status);
+  start.append(reinterpret_cast<const char*>(sizes.data()), sizes.size() * sizeof(sizes[0]));
+  auto frame = frames.begin();
+  while (frame != frames.end() && start.size() + frame->size() <= kWorthACopy) start += *frame++;
+  return send_bytes(start) && std::all_of(frame, frames.end(), [&](std::string_view bytes) {
+           return send_bytes(bytes);
+         });
 }
 
 std::optional<Status> Channel::receive_status() const {
@@ -94,7 +102,8 @@ bool Channel::wait_for(short event) const {
   const auto left = std::chrono::ceil<milliseconds>(deadline_ - std::chrono::steady_clock::now());
   if (left.count() <= 0) return false;
   pollfd watched{.fd = socket_, .events = event};
-  const int ready = ::poll(&watched, 1, static_cast<int>(left.count()));
+  const int ready =
+      ::poll(&watched, 1, static_cast<int>(std::min<milliseconds::rep>(left.count(), INT_MAX)));
   return ready > 0 || (ready < 0 && errno == EINTR);
 }
 

@@ -31,7 +31,7 @@ class Channel {
   Channel(int socket, Deadline deadline) : socket_(socket), deadline_(deadline) {}
 
   bool send(Status status) const;
-  bool send(const std::vector<std::string_view>& frames) const;
+  bool send(const std::vector<std::string_view>& frames, std::optional<Status> status = {}) const;
 
   std::optional<Status> receive_status() const;
   std::optional<Frames> receive_frames() const;

@@ -51,9 +51,8 @@ class Helper::Slot {
   Helper& helper_;
 };
 
-Helper::Helper(std::filesystem::path program, std::string argument, std::chrono::seconds cpu_time)
+Helper::Helper(std::filesystem::path program, std::chrono::seconds cpu_time)
     : program_(std::move(program)),
-      argument_(std::move(argument)),
       cpu_time_(cpu_time),
       free_slots_(2 * std::max(1U, std::thread::hardware_concurrency())) {}
 
@@ -63,9 +62,9 @@ Helper::~Helper() {
 
 Frames Helper::ask(const std::vector<std::string_view>& request) {
   const Slot slot(*this);
-  const Descriptor socket = confined_process();
+  const Descriptor socket = confined_process(request);
   const Channel channel(socket.get(), in(wall_time(cpu_time_)));
-  const auto status = channel.send(request) ? channel.receive_status() : std::nullopt;
+  const auto status = channel.receive_status();
   if (status == Status::out_of_time) {
     throw mime::Unreadable(fmt::format("reading it takes more than {} s", cpu_time_.count()));
   }
@@ -79,17 +78,17 @@ Frames Helper::ask(const std::vector<std::string_view>& request) {
 }
 
 void Helper::check() {
-  confined_process();
+  confined_process({});
 }
 
-Descriptor Helper::confined_process() {
+Descriptor Helper::confined_process(const std::vector<std::string_view>& request) {
   // The second try is with a new helper, in case the first has died or hangs.
   for (int attempt = 0; attempt < 2; ++attempt) {
     auto [ours, theirs] = socket_pair(SOCK_STREAM);
     const pid_t asked = hand_over(std::move(theirs));
-    if (Channel(ours.get(), in(kStartTime)).receive_status() == Status::confined) {
-      return std::move(ours);
-    }
+    const Channel channel(ours.get(), in(kStartTime));
+    channel.send(request);  // if this fails, so does one of the answers
+    if (channel.receive_status() == Status::confined) return std::move(ours);
     const std::lock_guard lock(mutex_);
     if (pid_ == asked) stop();
   }
@@ -114,7 +113,7 @@ void Helper::start() {
   posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
 
   std::string program = program_.string();
-  std::array<char*, 3> arguments{program.data(), argument_.data(), nullptr};
+  std::array<char*, 2> arguments{program.data(), nullptr};
   // Nothing of our environment, which may hold secrets. Symbols are bound once, not in each fork.
   std::string bind_now = "LD_BIND_NOW=1";
   std::array<char*, 2> environment{bind_now.data(), nullptr};

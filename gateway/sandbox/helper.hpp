@@ -14,7 +14,7 @@ namespace postern::sandbox {
 // The gateway's side of one helper program, which is started on first use and again if it dies.
 class Helper {
  public:
-  Helper(std::filesystem::path program, std::string argument, std::chrono::seconds cpu_time);
+  Helper(std::filesystem::path program, std::chrono::seconds cpu_time);
   ~Helper();
 
   // Has one confined process answer. Throws mime::Unreadable if the content is to blame, and
@@ -27,13 +27,12 @@ class Helper {
  private:
   class Slot;
 
-  Descriptor confined_process();
+  Descriptor confined_process(const std::vector<std::string_view>& request);
   pid_t hand_over(Descriptor socket);
   void start();
   void stop();
 
   std::filesystem::path program_;
-  std::string argument_;
   std::chrono::seconds cpu_time_;
   std::mutex mutex_;
   std::condition_variable slot_freed_;

@@ -21,9 +21,9 @@ Model validated(Model model) {
 }  // namespace
 
 Sandbox::Sandbox()
-    : messages_(beside_us("postern-sandbox"), "messages", kMessageCpuTime),
-      documents_(beside_us("postern-sandbox"), "documents", kDocumentCpuTime),
-      pdfs_(beside_us("postern-pdf"), "documents", kDocumentCpuTime) {}
+    : messages_(beside_us("postern-sandbox"), kMessageCpuTime),
+      documents_(beside_us("postern-documents"), kDocumentCpuTime),
+      pdfs_(beside_us("postern-pdf"), kDocumentCpuTime) {}
 
 void Sandbox::check() {
   for (Helper* helper : {&messages_, &documents_, &pdfs_}) helper->check();

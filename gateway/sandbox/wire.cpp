@@ -1,7 +1,6 @@
 #include "gateway/sandbox/wire.hpp"
 
-#include <boost/describe.hpp>
-#include <boost/json.hpp>
+#include "gateway/sandbox/packing.hpp"
 
 namespace postern::mime {
 
@@ -40,27 +39,28 @@ BOOST_DESCRIBE_STRUCT(Request, (), (job, options, file))
 
 namespace {
 
-namespace json = boost::json;
+// A model takes up to four times the memory of its frame.
+constexpr std::size_t kMaxModelSize = 64 << 20;
 
-// A parsed value takes many times the memory of its JSON.
-constexpr std::size_t kMaxJsonSize = 64 << 20;
+template <typename Model>
+std::string packed(const Model& model) {
+  Packer packer;
+  packer.add(model);
+  return std::move(packer.bytes);
+}
 
 template <typename Model>
 Frames pack(const Model& model, std::vector<mime::Attachment>& files) {
   Frames frames;
-  frames.push_back(json::serialize(json::value_from(model)));
+  frames.push_back(packed(model));
   for (mime::Attachment& file : files) frames.push_back(std::move(file.content));
   return frames;
 }
 
 template <typename Model>
 Model model_in(const Frames& frames) {
-  if (frames.at(0).size() > kMaxJsonSize) throw mime::Unreadable("it holds too much text");
-  try {
-    return json::value_to<Model>(json::parse(frames[0]));
-  } catch (const std::exception&) {
-    throw mime::Unreadable("its reader gave a malformed answer");
-  }
+  if (frames.at(0).size() > kMaxModelSize) throw mime::Unreadable("it holds too much text");
+  return Unpacker::whole<Model>(frames[0]);
 }
 
 template <typename Model>
@@ -77,11 +77,11 @@ Model unpack(Frames frames, std::vector<mime::Attachment> Model::* files) {
 }  // namespace
 
 std::string to_frame(const Request& request) {
-  return json::serialize(json::value_from(request));
+  return packed(request);
 }
 
 Request to_request(Frames frames) {
-  auto request = json::value_to<Request>(json::parse(frames.at(0)));
+  auto request = Unpacker::whole<Request>(frames.at(0));
   request.file.content = std::move(frames.at(1));
   return request;
 }
@@ -100,7 +100,7 @@ Frames to_frames(mime::Contents contents) {
 }
 
 Frames to_frames(const mime::Source& source) {
-  return {json::serialize(json::value_from(source))};
+  return {packed(source)};
 }
 
 mime::Source to_source(const Frames& frames) {

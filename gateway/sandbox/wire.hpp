@@ -1,4 +1,4 @@
-// Requests and answers as frames: JSON first, then the bytes of each file.
+// Requests and answers as frames: the model first, then the bytes of each file.
 #pragma once
 
 #include "gateway/sandbox/channel.hpp"

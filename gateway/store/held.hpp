@@ -1,14 +1,11 @@
 // Mail that waits for an admin's decision, or for its delivery after one.
 #pragma once
 
-#include <limits>
 #include <optional>
 
 #include "gateway/store/store.hpp"
 
 namespace postern::store {
-
-inline constexpr std::int64_t kNever = std::numeric_limits<std::int64_t>::max();
 
 enum class HeldState {
   waiting,

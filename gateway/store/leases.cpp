@@ -1,6 +1,5 @@
 #include "gateway/store/leases.hpp"
 
-#include "gateway/store/held.hpp"
 #include "gateway/system/random.hpp"
 
 namespace postern::store {

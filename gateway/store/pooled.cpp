@@ -11,6 +11,8 @@ namespace postern::store {
 namespace {
 
 constexpr std::size_t kMaxIdleReaders = 16;
+constexpr std::size_t kFullBatch = 4;
+constexpr std::chrono::milliseconds kGatherTime{2};
 
 class PooledStore final : public Store {
  public:
@@ -43,16 +45,24 @@ class PooledStore final : public Store {
     Job job{.work = work};
     std::unique_lock lock(mutex_);
     waiting_.push_back(&job);
-    changed_.wait(lock, [&] { return job.done || !committing_; });
+    if (waiting_.size() == kFullBatch) waiting_.front()->woken.notify_one();
+    job.woken.wait(lock, [&] { return job.done || (!committing_ && waiting_.front() == &job); });
     if (!job.done) {
-      const std::vector<Job*> batch = std::exchange(waiting_, {});
       committing_ = true;
+      // A commit costs more than its work. While others have been coming, they are waited for.
+      if (has_company_)
+        job.woken.wait_for(lock, kGatherTime, [&] { return waiting_.size() >= kFullBatch; });
+      const std::vector<Job*> batch = std::exchange(waiting_, {});
       lock.unlock();
       commit(batch);
       lock.lock();
       committing_ = false;
-      for (Job* finished : batch) finished->done = true;
-      changed_.notify_all();
+      has_company_ = batch.size() + waiting_.size() > 1;
+      for (Job* finished : batch) {
+        finished->done = true;
+        finished->woken.notify_one();
+      }
+      if (!waiting_.empty()) waiting_.front()->woken.notify_one();
     }
     if (job.failure) std::rethrow_exception(job.failure);
   }
@@ -61,6 +71,7 @@ class PooledStore final : public Store {
   struct Job {
     const std::function<void(Transaction&)>& work;
     std::exception_ptr failure;
+    std::condition_variable woken;
     bool done = false;
   };
 
@@ -98,9 +109,9 @@ class PooledStore final : public Store {
   std::unique_ptr<Connection> writer_;
   std::vector<std::unique_ptr<Connection>> readers_;
   std::mutex mutex_;
-  std::condition_variable changed_;
   std::vector<Job*> waiting_;
   bool committing_ = false;
+  bool has_company_ = false;
 };
 
 }  // namespace

@@ -4,7 +4,9 @@
 #include <openssl/evp.h>
 
 #include <algorithm>
+#include <boost/endian/arithmetic.hpp>
 #include <limits>
+#include <unordered_set>
 
 #include "policy/digest.hpp"
 
@@ -17,7 +19,10 @@ constexpr std::int64_t kDay = 86'400;
 // One statement takes a whole list, since a database may be a round trip away.
 constexpr std::string_view kGiven = "(SELECT value FROM json_each($1)) AS given";
 
-std::string as_list(const std::vector<std::int64_t>& prints) {
+// Sorted, each once.
+std::string as_list(std::vector<std::int64_t> prints) {
+  std::ranges::sort(prints);
+  prints.erase(std::ranges::unique(prints).begin(), prints.end());
   return fmt::format("[{}]", fmt::join(prints, ","));
 }
 
@@ -39,41 +44,56 @@ std::int64_t owner_number(std::string_view key, std::string_view correspondent) 
   return std::stoll(digest.substr(0, 15), nullptr, 16);
 }
 
-// AES is the keyed function, since it takes thousands of values in one call. Sorted, each once.
+// AES is the keyed function, since it takes thousands of values in one call. Prints that share
+// their upper bits still do.
 std::vector<std::int64_t> Prints::keyed(const std::vector<policy::Print>& prints) const {
-  constexpr std::size_t kBlock = 16;
-  std::vector<unsigned char> blocks(prints.size() * kBlock);
-  for (std::size_t at = 0; at < prints.size() * 8; ++at)
-    blocks[at / 8 * kBlock + at % 8] = prints[at / 8] >> (at % 8 * 8);
-  const std::string key = policy::keyed_digest(key_, {"prints"});
+  constexpr std::uint64_t kOwn = (std::uint64_t{1} << policy::kOwnBits) - 1;
+  using Number = boost::endian::little_uint64_t;
+  struct Blocks {
+    Number upper, zero, whole, one;
+  };
+  std::vector<Blocks> blocks(prints.size());
+  std::ranges::transform(prints, blocks.begin(),
+                         [](policy::Print print) { return Blocks{print & ~kOwn, 0, print, 1}; });
+  static const EVP_CIPHER* const aes = EVP_CIPHER_fetch(nullptr, "AES-256-ECB", nullptr);
   const std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> cipher(EVP_CIPHER_CTX_new(),
                                                                                EVP_CIPHER_CTX_free);
-  int size = 0;
-  if (EVP_EncryptInit_ex(cipher.get(), EVP_aes_256_ecb(), nullptr,
-                         reinterpret_cast<const unsigned char*>(key.data()), nullptr) != 1 ||
-      EVP_EncryptUpdate(cipher.get(), blocks.data(), &size, blocks.data(),
-                        static_cast<int>(blocks.size())) != 1)
+  auto* bytes = reinterpret_cast<unsigned char*>(blocks.data());
+  int size = static_cast<int>(blocks.size() * sizeof(Blocks));
+  if (EVP_EncryptInit_ex(cipher.get(), aes, nullptr,
+                         reinterpret_cast<const unsigned char*>(cipher_key_.data()),
+                         nullptr) != 1 ||
+      EVP_EncryptUpdate(cipher.get(), bytes, &size, bytes, size) != 1)
     throw std::runtime_error("AES is not available");
   std::vector<std::int64_t> values(prints.size());
-  for (std::size_t at = 0; at < prints.size() * 8; ++at) {
-    const unsigned char byte = blocks[at / 8 * kBlock + at % 8];
-    values[at / 8] = values[at / 8] << 8 | (at % 8 == 0 ? byte >> 1 : byte);
-  }
-  std::ranges::sort(values);
-  values.erase(std::ranges::unique(values).begin(), values.end());
+  std::ranges::transform(blocks, values.begin(), [](const Blocks& pair) {
+    return static_cast<std::int64_t>((pair.upper >> 1 & ~kOwn) | (pair.whole & kOwn));
+  });
   return values;
 }
 
+Prints::Prints(Transaction& transaction, std::string_view key)
+    : transaction_(transaction), key_(key), cipher_key_(policy::keyed_digest(key, {"prints"})) {}
+
 void Prints::add_written(std::string_view correspondent, const policy::Traces& traces,
-                         std::size_t common_after, std::int64_t time) {
-  const std::int64_t owner = owner_number(key_, correspondent);
+                         CommonRuns& common, std::size_t common_after, std::int64_t time) {
   // The rule contact asks who wrote an identifier, however many did.
-  add_where(transaction_, keyed(traces.identifiers), owner, time, "1 = 1");
-  add_where(
-      transaction_, keyed(traces.runs), owner, time,
-      fmt::format(
-          "(SELECT count(*) < {} AND coalesce(min(owner), 1) <> 0 FROM prints WHERE print = value)",
-          common_after));
+  std::vector<std::int64_t> written = keyed(traces.identifiers);
+  std::vector<std::int64_t> runs = keyed(traces.runs);
+  std::erase_if(runs, [&](std::int64_t run) { return common.has(run, time); });
+  std::unordered_set<std::int64_t> found;
+  if (!runs.empty()) {
+    for (const Row& row : transaction_.run(
+             fmt::format("SELECT value FROM {} WHERE (SELECT count(*) >= $2 OR min(owner) = 0 "
+                         "FROM prints WHERE print = value)",
+                         kGiven),
+             {as_list(runs), static_cast<std::int64_t>(common_after)})) {
+      common.add(*found.insert(row.number(0)).first, time);
+    }
+  }
+  std::ranges::copy_if(runs, std::back_inserter(written),
+                       [&](std::int64_t run) { return !found.contains(run); });
+  add_where(transaction_, written, owner_number(key_, correspondent), time, "1 = 1");
 }
 
 void Prints::add_sent(const policy::Traces& traces, std::int64_t time) {

@@ -2,6 +2,7 @@
 // nothing without the installation's key.
 #pragma once
 
+#include "gateway/store/common_runs.hpp"
 #include "gateway/store/store.hpp"
 #include "policy/prints/traces.hpp"
 
@@ -12,9 +13,9 @@ std::int64_t owner_number(std::string_view key, std::string_view correspondent);
 
 class Prints {
  public:
-  Prints(Transaction& transaction, std::string_view key) : transaction_(transaction), key_(key) {}
+  Prints(Transaction& transaction, std::string_view key);
 
-  void add_written(std::string_view correspondent, const policy::Traces& traces,
+  void add_written(std::string_view correspondent, const policy::Traces& traces, CommonRuns& common,
                    std::size_t common_after, std::int64_t time);
 
   // Keeps only what no correspondent has written.
@@ -29,6 +30,7 @@ class Prints {
 
   Transaction& transaction_;
   std::string_view key_;
+  std::string cipher_key_;
 };
 
 // Removes those of `owner`, unless that is 0, and those older than `before`. The table has no index

@@ -7,8 +7,10 @@
 #include <map>
 #include <utility>
 
+#include "gateway/store/checkpoints.hpp"
 #include "gateway/store/pooled.hpp"
 #include "gateway/system/descriptor.hpp"
+#include "gateway/system/log.hpp"
 
 namespace postern::store {
 namespace {
@@ -24,6 +26,8 @@ struct Closer {
 class Sqlite final : public Connection {
  public:
   explicit Sqlite(const std::string& file) : file_(file) {
+    // Its statistics put a lock around every allocation.
+    [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     sqlite3* database = nullptr;
     const int status = sqlite3_open_v2(file.c_str(), &database,
                                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
@@ -35,7 +39,7 @@ class Sqlite final : public Connection {
     run("PRAGMA temp_store = MEMORY", {});
     run("PRAGMA secure_delete = ON", {});
     run("PRAGMA journal_size_limit = 67108864", {});
-    run("PRAGMA wal_autocheckpoint = 8000", {});
+    sqlite3_wal_hook(database, after_commit, this);
   }
 
   std::vector<Row> execute(std::string_view sql, std::span<const Parameter> parameters) override {
@@ -76,6 +80,20 @@ class Sqlite final : public Connection {
   }
 
  private:
+  static int after_commit(void* self, sqlite3* database, const char* /*name*/, int pages_in_log) {
+    if (static_cast<Sqlite*>(self)->checkpoints_.is_writers_turn(pages_in_log))
+      sqlite3_wal_checkpoint(database, nullptr);
+    return SQLITE_OK;
+  }
+
+  void copy_log() const noexcept {
+    try {
+      Sqlite(file_).run("PRAGMA wal_checkpoint(PASSIVE)", {});
+    } catch (const std::exception& error) {
+      log_warning(fmt::format("the store's log could not be cleared: {}", error.what()));
+    }
+  }
+
   void check(int status) const {
     if (status == SQLITE_OK) return;
     throw std::runtime_error(fmt::format("{}: {}", file_, sqlite3_errmsg(database_.get())));
@@ -123,6 +141,7 @@ class Sqlite final : public Connection {
   bool has_begun_ = false;
   std::unique_ptr<sqlite3, Closer> database_;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, Closer>, std::less<>> statements_;
+  Checkpoints checkpoints_{[this] { copy_log(); }};
 };
 
 }  // namespace

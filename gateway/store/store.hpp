@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 #include <initializer_list>
+#include <limits>
 #include <memory>
 #include <span>
 #include <string>
@@ -14,6 +15,9 @@
 #include <vector>
 
 namespace postern::store {
+
+// A time, or a count, that is never reached.
+inline constexpr std::int64_t kNever = std::numeric_limits<std::int64_t>::max();
 
 struct Bytes {
   std::string_view bytes;

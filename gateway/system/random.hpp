@@ -1,6 +1,6 @@
 #pragma once
 
-#include <openssl/rand.h>
+#include <unistd.h>
 
 #include <cstddef>
 #include <stdexcept>
@@ -10,10 +10,10 @@
 
 namespace postern {
 
-// For keys and passwords: `size` random bytes, in hex.
+// For keys and passwords: up to 256 random bytes, in hex.
 inline std::string random_hex(std::size_t size) {
   std::string bytes(size, '\0');
-  if (RAND_bytes(reinterpret_cast<unsigned char*>(bytes.data()), static_cast<int>(size)) != 1) {
+  if (::getentropy(bytes.data(), size) != 0) {
     throw std::runtime_error("the system gave no random numbers");
   }
   return mime::encode_hex(bytes);

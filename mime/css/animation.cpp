@@ -18,7 +18,7 @@ bool is_gentle(const TransformStep& step) {
 }
 
 bool is_harmless(const Declaration& declaration) {
-  const Property* property = find_property(declaration.name);
+  const Property* property = declaration.property;
   if (property == nullptr) return !declaration.name.starts_with("--");
   Style style;
   return mime::is_one_of(declaration.name, "opacity visibility transform -webkit-transform") &&

@@ -9,6 +9,7 @@ namespace {
 using List = std::vector<const Declaration*>;
 
 constexpr std::size_t kStepsForADeclaration = 4;
+constexpr std::size_t kUsualDeclarations = 32;
 
 // 6.4.3: a layer's own rules come after those of the layers inside it.
 bool is_earlier(const LayerPath& a, const LayerPath& b) {
@@ -23,17 +24,24 @@ void append(const Declarations* declarations, bool important, List& into) {
   }
 }
 
+bool has_important(const Match& match) {
+  return std::ranges::any_of(match.rule->declarations, &Declaration::important);
+}
+
 // 6.1. Among important declarations the order of layers is reversed.
-void append(std::vector<Match> matches, Pseudo pseudo, bool important, List& into) {
+void append(const std::vector<Match>& all, Pseudo pseudo, bool important, List& into) {
+  std::vector<Match> matches;
+  matches.reserve(all.size());
+  std::ranges::copy_if(all, std::back_inserter(matches), [&](const Match& match) {
+    return match.selector->pseudo == pseudo && match.answer == Answer::yes &&
+           (!important || has_important(match));
+  });
   std::ranges::sort(matches, [&](const Match& a, const Match& b) {
     if (a.rule->layer != b.rule->layer)
       return is_earlier(a.rule->layer, b.rule->layer) != important;
     return std::tie(a.selector->specificity, a.rule) < std::tie(b.selector->specificity, b.rule);
   });
-  for (const Match& match : matches) {
-    if (match.selector->pseudo == pseudo && match.answer == Answer::yes)
-      append(&match.rule->declarations, important, into);
-  }
+  for (const Match& match : matches) append(&match.rule->declarations, important, into);
 }
 
 void append_authored(const Sources& sources, Pseudo pseudo, List& into) {
@@ -48,11 +56,11 @@ bool is_animation(std::string_view name) {
 }
 
 bool bears_on_visibility(const Declaration& declaration) {
-  const std::string& name = declaration.name;
-  return find_property(name) != nullptr || name.starts_with("--") || is_animation(name);
+  const std::string_view name = declaration.name;
+  return declaration.property != nullptr || name.starts_with("--") || is_animation(name);
 }
 
-bool mentions_any(Tokens tokens, const std::set<std::string>& names) {
+bool mentions_any(Tokens tokens, const std::set<std::string, std::less<>>& names) {
   return std::ranges::any_of(tokens, [&](const Token& token) {
     return names.contains(token.text) || mentions_any(token.children, names);
   });
@@ -92,6 +100,7 @@ std::vector<const Declaration*> authored_declarations(const Sources& sources) {
 
 Cascade::Ordered Cascade::order(const Sources& sources, Pseudo pseudo) {
   Ordered ordered;
+  ordered.declarations.reserve(kUsualDeclarations);
   append(sources.defaults, pseudo, false, ordered.declarations);
   ordered.defaults = ordered.declarations.size();
   if (pseudo == Pseudo::none) append(sources.hints, false, ordered.declarations);
@@ -111,12 +120,12 @@ void Cascade::apply(const Ordered& ordered, bool early, const Style& parent, Sty
                   early};
   context.units.dark = style.dark_scheme;
   for (const Declaration* declaration : ordered.declarations) {
-    const Property* property = find_property(declaration->name);
+    const Property* property = declaration->property;
     if (property == nullptr || property->pass == (early ? Pass::late : Pass::early)) continue;
     context.units.quirks = sheet_.quirks && property->quirky;
     // The late pass leaves alone what the early one has settled.
     const auto settled = std::pair(style.font_size, style.color);
-    if (keyword_of(declaration->value) == "revert") {
+    if (declaration->value.size() == 1 && declaration->value[0].is("revert")) {
       property->copy(reverted(ordered, parent), style);
     } else {
       apply_one(*declaration, *property, context, parent, style);
@@ -137,12 +146,14 @@ void Cascade::apply_one(const Declaration& declaration, const Property& property
                         const Context& context, const Style& parent, Style& style) {
   Substituted substituted;
   if (declaration.has_variables) {
-    substituted = substitute(declaration.value, style.variables.get(), budget_);
+    substituted = substitute(declaration.value, style.variables.get(), sheet_.tokens, budget_);
     if (mentions_any(declaration.value, sheet_.registered_variables))
       style.doubt = "a registered custom property";
   }
-  const Tokens value = substituted ? *substituted : declaration.value;
-  const std::string word = keyword_of(value);
+  const Tokens value = substituted ? Tokens(*substituted) : declaration.value;
+  const bool is_wide =
+      value.size() == 1 && value[0].is_any("inherit initial unset revert revert-layer");
+  const std::string word = is_wide ? value[0].keyword() : "";
   if (word == "inherit" || word == "initial") {
     property.copy(word == "inherit" ? parent : Style{}, style);
   } else if (word == "unset" || (declaration.has_variables && !substituted)) {
@@ -157,7 +168,8 @@ void Cascade::apply_one(const Declaration& declaration, const Property& property
 Style Cascade::compute(const Sources& sources, Pseudo pseudo, const Style& parent) {
   const Ordered ordered = order(sources, pseudo);
   Style style = unset_below(parent);
-  style.variables = compute_variables(ordered.declarations, parent.variables, budget_);
+  style.variables =
+      compute_variables(ordered.declarations, parent.variables, sheet_.tokens, budget_);
   // In light mode, only a scheme that offers nothing else is dark (CSS Color Adjustment 1, 2.1).
   for (const Declaration* declaration : ordered.declarations) {
     if (declaration->name != "color-scheme") continue;
@@ -176,10 +188,12 @@ Style Cascade::compute(const Sources& sources, Pseudo pseudo, const Style& paren
   std::vector<Token> animation;
   for (const Declaration* declaration : ordered.declarations) {
     if (!is_animation(declaration->name)) continue;
-    const Substituted value = substitute(declaration->value, style.variables.get(), budget_);
+    const Substituted value =
+        substitute(declaration->value, style.variables.get(), sheet_.tokens, budget_);
     if (value) animation.insert(animation.end(), value->begin(), value->end());
   }
-  if (animation_may_hide(animation, sheet_, budget_)) style.doubt = "an animation";
+  if (!animation.empty() && animation_may_hide(animation, sheet_, budget_))
+    style.doubt = "an animation";
   for (const Match& match : sources.authored) {
     if (match.answer == Answer::perhaps &&
         std::ranges::any_of(match.rule->declarations, bears_on_visibility)) {

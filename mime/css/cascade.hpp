@@ -14,11 +14,12 @@ struct Sources {
   const Declarations* inline_style = nullptr;
 
   bool style(Pseudo pseudo) const;
+  bool operator==(const Sources&) const = default;
 };
 
 class Cascade {
  public:
-  Cascade(const Sheet& sheet, Budget& budget) : sheet_(sheet), budget_(budget) {}
+  Cascade(Sheet& sheet, Budget& budget) : sheet_(sheet), budget_(budget) {}
 
   // The first call must be for the root element.
   Style compute(const Sources& sources, Pseudo pseudo, const Style& parent);
@@ -33,7 +34,7 @@ class Cascade {
                  const Style& parent, Style& style);
   Style reverted(const Ordered& ordered, const Style& parent);
 
-  const Sheet& sheet_;
+  Sheet& sheet_;
   Budget& budget_;
   std::optional<double> root_font_size_;
 };

@@ -227,7 +227,7 @@ std::optional<Color> color_of(const Token& token, const Color& current, const Un
   if (!token.children.empty() && token.kind != Kind::block)
     return hex_color(token.children[0].text);
   if (!token.plain || token.number < 0 || token.kind == Kind::percentage) return std::nullopt;
-  const std::string digits = std::to_string(static_cast<long>(token.number)) + token.text;
+  const std::string digits = std::to_string(static_cast<long>(token.number)).append(token.text);
   return digits.size() <= 6 ? hex_color(std::string(6 - digits.size(), '0') + digits)
                             : std::nullopt;
 }

@@ -104,7 +104,7 @@ Result media_feature(const Token& block) {
   const bool bare = tokens.size() == 1;
   if (!bare && !tokens[1].is(':')) return range_feature(tokens);
   std::string name = tokens[0].keyword();
-  const std::vector<Token> zero = tokenize("0");
+  const std::array zero{Token{.kind = Kind::number, .plain = true}};
   const Tokens value = bare ? Tokens(zero) : Tokens(tokens).subspan(2);
   for (const auto& [names, ours] : kKeywordFeatures) {
     if (!mime::is_one_of(name, names)) continue;

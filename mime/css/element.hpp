@@ -3,18 +3,19 @@
 
 #include <cstddef>
 #include <optional>
-#include <string>
+#include <span>
 #include <string_view>
-#include <utility>
 #include <vector>
+
+#include "mime/markup/document.hpp"
 
 namespace postern::css {
 
 struct Element {
-  std::string name;  // in lower case
-  std::vector<std::pair<std::string_view, std::string_view>> attributes;
-  std::string id;                    // it and the classes are in lower case in quirks mode
-  std::vector<std::string> classes;  // sorted
+  std::string_view name;  // in lower case
+  std::span<const markup::Attribute> attributes;
+  std::string_view id;                    // it and the classes are in lower case in quirks mode
+  std::vector<std::string_view> classes;  // sorted
 
   const Element* parent = nullptr;
   std::vector<const Element*> children;

@@ -14,7 +14,7 @@ bool compares(const Condition& test, std::string_view given) {
   if (test.comparison == '*') return mime::contains(value, wanted);
   std::string words = value;
   std::ranges::replace_if(words, mime::is_space, ' ');
-  return mime::is_one_of(wanted, words);
+  return mime::is_one_of(wanted, std::string_view(words));
 }
 
 bool has_language(const Element* element, const std::string& wanted) {
@@ -133,7 +133,8 @@ class Matcher {
       case Test::id:
         return answer(element.id == condition.name);
       case Test::class_name:
-        return answer(std::ranges::binary_search(element.classes, condition.name));
+        return answer(
+            std::ranges::binary_search(element.classes, std::string_view(condition.name)));
       case Test::attribute: {
         const auto value = element.attribute(condition.name);
         return answer(value && (condition.comparison == 0 || compares(condition, *value)));

@@ -21,7 +21,7 @@ struct Quantity {
 using Result = std::optional<Quantity>;
 
 struct Unit {
-  std::string_view names;
+  mime::WordList names;
   Type type;
   double factor;
   double Units::* relative_to = nullptr;

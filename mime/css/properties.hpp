@@ -71,20 +71,29 @@ Property simple(std::string names, Parse parse) {
   return {std::move(names), read, copy_members<Member>};
 }
 
-// A parser for keywords: each entry has space-separated words and what they mean.
 template <typename Value>
-auto keywords(std::vector<std::pair<std::string_view, Value>> meanings) {
+struct Meaning {
+  mime::WordList words;
+  Value value;
+};
+
+// A parser for keywords.
+template <typename Value>
+auto keywords(std::vector<Meaning<Value>> meanings) {
   return
       [meanings = std::move(meanings)](const Token& token, const Context&) -> std::optional<Value> {
-        for (const auto& [words, meaning] : meanings) {
-          if (token.is_any(words)) return std::optional<Value>(std::in_place, meaning);
+        for (const auto& [words, value] : meanings) {
+          if (token.is_any(words)) return std::optional<Value>(std::in_place, value);
         }
         return std::nullopt;
       };
 }
 
-inline auto flag(std::string_view on, std::string_view off) {
-  return keywords<bool>({{on, true}, {off, false}});
+inline auto flag(mime::WordList on, mime::WordList off) {
+  return [on, off](const Token& token, const Context&) -> std::optional<bool> {
+    if (token.is_any(on)) return true;
+    return token.is_any(off) ? std::optional(false) : std::nullopt;
+  };
 }
 
 inline Property quirky(Property property) {

@@ -10,7 +10,7 @@ using S = Style;
 
 constexpr std::array kSideNames{"top", "right", "bottom", "left"};
 constexpr std::array kLogicalNames{"block-start", "inline-end", "block-end", "inline-start"};
-constexpr std::string_view kLineStyles = "solid dashed dotted double groove ridge inset outset";
+constexpr mime::WordList kLineStyles = "solid dashed dotted double groove ridge inset outset";
 
 // CSS Display 3, 2
 std::optional<Display> display(Tokens value, const Context& context) {

@@ -6,7 +6,7 @@ namespace {
 
 using S = Style;
 
-constexpr std::string_view kPlaces = "left right top bottom center";
+constexpr mime::WordList kPlaces = "left right top bottom center";
 
 struct Images {
   std::vector<Color> stops;

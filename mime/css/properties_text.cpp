@@ -35,8 +35,10 @@ std::optional<LineHeight> line_height(const Token& token, const Context& context
 }
 
 bool read_family(Tokens value, const Context& context, Style& style) {
+  const std::vector<Tokens> families = split(value, ',');
   std::vector<std::string> names;
-  for (const Tokens family : split(value, ',')) {
+  names.reserve(families.size());
+  for (const Tokens family : families) {
     const bool quoted = family.size() == 1 && family[0].kind == Kind::string;
     if (family.empty() || (!quoted && !std::ranges::all_of(family, [](const Token& t) {
           return t.kind == Kind::ident;
@@ -44,7 +46,7 @@ bool read_family(Tokens value, const Context& context, Style& style) {
       return false;
     }
     std::string& name = names.emplace_back();
-    for (const Token& word : family) name += (name.empty() ? "" : " ") + mime::to_lower(word.text);
+    for (const Token& word : family) (name += name.empty() ? "" : " ") += mime::to_lower(word.text);
   }
   const auto any = [&](const auto& test) { return std::ranges::any_of(names, test); };
   style.face = Face::sans_serif;

@@ -113,7 +113,7 @@ Step function_step(const Token& call, const Context& context) {
     axis.assign(arguments.begin(), arguments.end() - 1);
   } else if (name.back() >= 'x' && name.back() <= 'z') {
     axes = {static_cast<std::size_t>(name.back() - 'x'), 1, 1};
-    axis.push_back({.kind = Kind::ident, .text = std::string(1, name.back())});
+    axis.push_back({.kind = Kind::ident, .text = name.substr(name.size() - 1)});
     name.remove_suffix(1);
   }
   if (name == "translate") return translation(arguments, axes, context);

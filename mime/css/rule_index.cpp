@@ -5,40 +5,45 @@
 namespace postern::css {
 namespace {
 
+// The rarest first.
+constexpr std::array kTests{Test::id, Test::class_name, Test::name, Test::attribute};
+enum KeyKind : std::size_t { kId, kClass, kName, kAttribute, kNone };
+
+struct Key {
+  std::size_t kind = kNone;
+  std::string_view name;
+
+  bool is_rare() const { return kind <= kClass; }
+};
+
 // The rarest thing that an element must have for the compound to match.
-std::string key_of(const Compound& compound) {
-  constexpr std::array<std::pair<Test, std::string_view>, 4> kKinds{
-      {{Test::id, "#"}, {Test::class_name, "."}, {Test::name, ""}, {Test::attribute, "["}}};
-  for (const auto& [test, prefix] : kKinds) {
-    const auto found = std::ranges::find(compound.conditions, test, &Condition::test);
-    if (found != compound.conditions.end()) return std::string(prefix) + found->name;
+Key key_of(const Compound& compound) {
+  for (std::size_t kind = 0; kind < kTests.size(); ++kind) {
+    const auto found = std::ranges::find(compound.conditions, kTests.at(kind), &Condition::test);
+    if (found != compound.conditions.end()) return {kind, found->name};
   }
-  return "";
+  return {};
 }
 
-bool is_rare(std::string_view key) {
-  return key.starts_with('#') || key.starts_with('.');
-}
-
-std::string ancestor_key(const Selector& selector) {
+Key ancestor_key(const Selector& selector) {
   for (std::size_t i = selector.compounds.size() - 1; i > 0; --i) {
     if (!mime::contains(" >", selector.compounds[i].combinator)) continue;
-    if (std::string key = key_of(selector.compounds[i - 1]); is_rare(key)) return key;
+    if (const Key key = key_of(selector.compounds[i - 1]); key.is_rare()) return key;
   }
-  return "";
+  return {};
 }
 
 template <typename Buckets, typename Visit>
 void visit_buckets(const Buckets& buckets, const Element& element, const Visit& visit) {
-  if (buckets.empty()) return;
-  const auto look_up = [&](const std::string& key) {
-    if (const auto found = buckets.find(key); found != buckets.end()) visit(found->second);
+  const auto look_up = [&](KeyKind kind, std::string_view name) {
+    const auto& of_kind = buckets[kind];
+    if (of_kind.empty()) return;
+    if (const auto found = of_kind.find(name); found != of_kind.end()) visit(found->second);
   };
-  look_up("");
-  look_up(element.name);
-  if (!element.id.empty()) look_up("#" + element.id);
-  for (const std::string& name : element.classes) look_up("." + name);
-  for (const auto& attribute : element.attributes) look_up("[" + std::string(attribute.first));
+  look_up(kName, element.name);
+  if (!element.id.empty()) look_up(kId, element.id);
+  for (const std::string_view name : element.classes) look_up(kClass, name);
+  for (const auto& [name, value] : element.attributes) look_up(kAttribute, name);
 }
 
 }  // namespace
@@ -47,9 +52,15 @@ RuleIndex::RuleIndex(const Sheet& sheet) {
   for (const Rule& rule : sheet.rules) {
     for (const Selector& selector : *rule.selectors) {
       if (selector.pseudo == Pseudo::other) continue;
-      const std::string key = key_of(selector.compounds.back());
-      const std::string above = is_rare(key) ? "" : ancestor_key(selector);
-      (above.empty() ? by_subject_[key] : by_ancestor_[above]).push_back({&rule, &selector});
+      const Key key = key_of(selector.compounds.back());
+      const Key above = key.is_rare() ? Key{} : ancestor_key(selector);
+      Bucket* bucket = &for_all_;
+      if (above.is_rare()) {
+        bucket = &by_ancestor_.at(above.kind)[above.name];
+      } else if (key.kind != kNone) {
+        bucket = &by_subject_.at(key.kind)[key.name];
+      }
+      bucket->push_back({&rule, &selector});
     }
   }
 }
@@ -63,6 +74,7 @@ std::vector<Match> RuleIndex::find(const Element& element, const Opened& opened,
       if (match.answer != Answer::no) found.push_back(match);
     }
   };
+  try_all(for_all_);
   visit_buckets(by_subject_, element, try_all);
   for (const Bucket* bucket : opened) try_all(*bucket);
   return found;

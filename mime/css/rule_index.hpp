@@ -1,6 +1,7 @@
 // Finds the rules that match an element without trying all the others.
 #pragma once
 
+#include <array>
 #include <unordered_map>
 
 #include "mime/css/element.hpp"
@@ -12,6 +13,8 @@ struct Match {
   const Rule* rule;
   const Selector* selector;
   Answer answer = Answer::yes;
+
+  bool operator==(const Match&) const = default;
 };
 
 class RuleIndex {
@@ -30,9 +33,11 @@ class RuleIndex {
   void open(const Element& element, Opened& opened, Budget& budget) const;
 
  private:
-  using Buckets = std::unordered_map<std::string, Bucket>;
+  // By the test that a rule is filed under, and the name that this asks for.
+  using Buckets = std::array<std::unordered_map<std::string_view, Bucket>, 4>;
 
-  Buckets by_subject_;  // "#id", ".class", "[attribute", "name" or ""
+  Bucket for_all_;
+  Buckets by_subject_;
   Buckets by_ancestor_;
 };
 

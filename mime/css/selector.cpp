@@ -200,8 +200,9 @@ class Parser {
     };
     const auto named = [&](Test test, const Token& token, std::uint32_t weight) {
       selector.specificity += weight;
-      return Condition{.test = test,
-                       .name = context_.quirks ? mime::to_lower(token.text) : token.text};
+      return Condition{
+          .test = test,
+          .name = context_.quirks ? mime::to_lower(token.text) : std::string(token.text)};
     };
     const Token& first = take();
     if (first.kind == Kind::hash && first.plain) return named(Test::id, first, kId);
@@ -241,7 +242,7 @@ class Parser {
     for (const auto& [state, equivalent] : kStates) {
       if (name == state)
         return Condition{.test = Test::any_of,
-                         .selectors = parse_selectors(tokenize(equivalent), {})};
+                         .selectors = parse_selectors(TokenStore().tokenize(equivalent), {})};
     }
     if (!is_one_of(name,
                    "first-child last-child only-child first-of-type last-of-type only-of-type")) {
@@ -265,7 +266,7 @@ class Parser {
   }
 
   std::optional<Condition> functional(const Token& call, Selector& selector) {
-    const std::string& name = call.text;
+    const std::string_view name = call.text;
     const Tokens arguments = trim(call.children);
     Selector weightless;
     if (name == "where") return with_selectors({.test = Test::any_of}, arguments, weightless);

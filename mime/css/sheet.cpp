@@ -1,6 +1,7 @@
 #include "mime/css/sheet.hpp"
 
 #include "mime/css/conditions.hpp"
+#include "mime/css/properties.hpp"
 #include "mime/text/charset.hpp"
 #include "mime/text/codec.hpp"
 
@@ -17,7 +18,7 @@ bool is_broken(Tokens tokens) {
 }
 
 // 5.4.6. Nothing if it could be a nested rule instead, such as "a:hover {}".
-std::optional<Declaration> parse_declaration(Tokens tokens) {
+std::optional<Declaration> parse_declaration(Tokens tokens, TokenStore& store) {
   if (tokens.empty() || tokens[0].kind != Kind::ident) return std::nullopt;
   Tokens value = trim(tokens.subspan(1));
   if (value.empty() || !value[0].is(':')) return std::nullopt;
@@ -26,7 +27,8 @@ std::optional<Declaration> parse_declaration(Tokens tokens) {
   if (!custom && std::ranges::any_of(value, [](const Token& t) { return t.is('{'); }))
     return std::nullopt;
 
-  Declaration declaration{.name = custom ? tokens[0].text : tokens[0].keyword()};
+  Declaration declaration{.name =
+                              custom ? tokens[0].text : store.keep_in_lower_case(tokens[0].text)};
   if (!value.empty() && value.back().is("important")) {
     const Tokens rest = trim(value.first(value.size() - 1));
     declaration.important = !rest.empty() && rest.back().is('!');
@@ -35,7 +37,8 @@ std::optional<Declaration> parse_declaration(Tokens tokens) {
   if (is_broken(value) || std::ranges::any_of(value, [](const Token& t) { return t.is('!'); })) {
     return Declaration{};
   }
-  declaration.value = custom ? std::vector(value.begin(), value.end()) : without_spaces(value);
+  declaration.property = find_property(declaration.name);
+  declaration.value = custom ? value : store.keep_without_spaces(value);
   declaration.has_variables = calls_any(value, "var env");
   return declaration;
 }
@@ -45,15 +48,17 @@ std::size_t size_until(Tokens tokens, const Test& test) {
   return std::ranges::find_if(tokens, test) - tokens.begin();
 }
 
-Declarations declarations_in(Tokens tokens) {
+Declarations declarations_in(Tokens tokens, TokenStore& store) {
+  const std::vector<Tokens> pieces = split(tokens, ';');
   Declarations declarations;
-  for (Tokens piece : split(tokens, ';')) {
+  declarations.reserve(pieces.size());
+  for (Tokens piece : pieces) {
     while (!piece.empty() && piece[0].kind == Kind::at_keyword) {
       piece = trim(piece.subspan(
           std::min(piece.size(), 1 + size_until(piece, [](const Token& t) { return t.is('{'); }))));
     }
-    auto declaration = parse_declaration(piece);
-    if (declaration && !declaration->name.empty()) declarations.push_back(std::move(*declaration));
+    auto declaration = parse_declaration(piece, store);
+    if (declaration && !declaration->name.empty()) declarations.push_back(*declaration);
   }
   return declarations;
 }
@@ -61,7 +66,7 @@ Declarations declarations_in(Tokens tokens) {
 std::string name_in(Tokens tokens) {
   std::string name;
   for (const Token& token : tokens) {
-    if (token.kind != Kind::space) name += (name.empty() ? "" : " ") + token.text;
+    if (token.kind != Kind::space) (name += name.empty() ? "" : " ") += token.text;
   }
   return name;
 }
@@ -81,7 +86,7 @@ class Parser {
 
   void read_sheet(std::string_view text, Scope scope) {
     scope.top_level = true;
-    if (scope.applies != Answer::no) read_rules(tokenize(text), scope);
+    if (scope.applies != Answer::no) read_rules(sheet_.tokens.tokenize(text), scope);
   }
 
   void read_linked(std::string_view url, Scope scope) {
@@ -123,10 +128,11 @@ class Parser {
         read_at_rule(first.text, trim(prelude.subspan(1)), block, scope);
       } else if (block != nullptr) {
         read_style_rule(prelude, *block, scope);
-      } else if (auto declaration = scope.selectors ? parse_declaration(prelude) : std::nullopt) {
+      } else if (auto declaration =
+                     scope.selectors ? parse_declaration(prelude, sheet_.tokens) : std::nullopt) {
         if (!rule_is_open)
           sheet_.rules.push_back({scope.selectors, {}, scope.applies, scope.layer});
-        sheet_.rules.back().declarations.push_back(std::move(*declaration));
+        sheet_.rules.back().declarations.push_back(*declaration);
         rule_is_open = true;
         continue;
       }
@@ -145,8 +151,7 @@ class Parser {
     if (scope.selectors) read_block(block, scope, has_namespace_ ? Answer::perhaps : Answer::yes);
   }
 
-  void read_at_rule(const std::string& name, Tokens prelude, const Token* block,
-                    const Scope& scope) {
+  void read_at_rule(std::string_view name, Tokens prelude, const Token* block, const Scope& scope) {
     if (name == "layer") {
       read_layer(prelude, block, scope);
     } else if (name == "import" && !prelude.empty()) {
@@ -164,7 +169,7 @@ class Parser {
     } else if (name == "keyframes" || name == "-webkit-keyframes") {
       read_keyframes(name_in(prelude), *block);
     } else if (name == "font-face") {
-      read_font_face(declarations_in(block->children));
+      read_font_face(declarations_in(block->children, sheet_.tokens));
     } else if (name == "property") {
       sheet_.registered_variables.insert(name_in(prelude));
     }
@@ -177,10 +182,11 @@ class Parser {
         has_root ? parse_selectors(prelude[0].children, {sheet_.quirks, scope.selectors}) : nullptr;
     const bool names_root =
         std::ranges::any_of(block.children, [](const Token& t) { return t.is("scope"); });
-    scope.selectors = root ? root : parse_selectors(tokenize("*"), {});
+    scope.selectors = root ? root : parse_selectors(sheet_.tokens.tokenize("*"), {});
     read_block(block, scope, Answer::perhaps);
     if (!names_root) return;
-    sheet_.rules.push_back({scope.selectors, parse_declarations("display: none"), Answer::perhaps});
+    sheet_.rules.push_back(
+        {scope.selectors, parse_declarations("display: none", sheet_.tokens), Answer::perhaps});
   }
 
   // CSS Cascade 5, 6.4: a layer's place is where it is first named.
@@ -193,7 +199,8 @@ class Parser {
       for (const Tokens part : split(name, '.')) {
         if (!prelude.empty() && keyword_of(part).empty()) return;
         const std::size_t next = sheet_.layers.size();
-        const std::string key = part.empty() ? " " + std::to_string(next) : part[0].text;
+        const std::string key =
+            part.empty() ? " " + std::to_string(next) : std::string(part[0].text);
         inner.layer.push_back(sheet_.layers.try_emplace({inner.layer, key}, next).first->second);
         if (std::cmp_greater(inner.layer.size(), kMaxNesting))
           throw mime::Unreadable("its CSS layers are nested too deeply");
@@ -210,8 +217,9 @@ class Parser {
       if (token.is_any("from to")) positions.push_back(token.is("to") ? 100 : 0);
       if (!token.is('{') || positions.empty()) continue;
       const auto [first, last] = std::ranges::minmax(std::exchange(positions, {}));
-      sheet_.keyframes[name].push_back({last, declarations_in(token.children)});
-      if (first != last) sheet_.keyframes[name].push_back({first, declarations_in(token.children)});
+      sheet_.keyframes[name].push_back({last, declarations_in(token.children, sheet_.tokens)});
+      if (first != last)
+        sheet_.keyframes[name].push_back({first, declarations_in(token.children, sheet_.tokens)});
     }
   }
 
@@ -245,8 +253,8 @@ void add_linked_rules(Sheet& sheet, std::string_view url, Answer applies) {
   Parser(sheet).read_linked(url, {.applies = applies});
 }
 
-Declarations parse_declarations(std::string_view text) {
-  return declarations_in(tokenize(text));
+Declarations parse_declarations(std::string_view text, TokenStore& store) {
+  return declarations_in(store.tokenize(text), store);
 }
 
 }  // namespace postern::css

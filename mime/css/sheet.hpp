@@ -12,9 +12,12 @@
 
 namespace postern::css {
 
+struct Property;
+
 struct Declaration {
-  std::string name;          // in lower case, unless it is a custom property
-  std::vector<Token> value;  // without spaces at the top level, unless it is a custom property
+  std::string_view name;               // in lower case, unless it is a custom property
+  const Property* property = nullptr;  // null unless it can hide text
+  Tokens value;  // without spaces at the top level, unless it is a custom property
   bool important = false;
   bool has_variables = false;
 };
@@ -38,11 +41,12 @@ struct Keyframe {
 
 struct Sheet {
   bool quirks = false;
+  TokenStore tokens;
   std::vector<Rule> rules;
-  std::map<std::string, std::vector<Keyframe>> keyframes;
-  std::set<std::string> embedded_fonts;        // families that may draw any letter as any other
-  std::set<std::string> registered_variables;  // by @property
-  std::vector<std::string> remote;             // the URLs of @import, which are never fetched
+  std::map<std::string, std::vector<Keyframe>, std::less<>> keyframes;
+  std::set<std::string> embedded_fonts;  // families that may draw any letter as any other
+  std::set<std::string, std::less<>> registered_variables;  // by @property
+  std::vector<std::string> remote;  // the URLs of @import, which are never fetched
   std::map<std::pair<LayerPath, std::string>, std::size_t> layers;
 };
 
@@ -53,6 +57,6 @@ void add_rules(Sheet& sheet, std::string_view text, Answer applies = Answer::yes
 void add_linked_rules(Sheet& sheet, std::string_view url, Answer applies);
 
 // The content of a style attribute.
-Declarations parse_declarations(std::string_view text);
+Declarations parse_declarations(std::string_view text, TokenStore& store);
 
 }  // namespace postern::css

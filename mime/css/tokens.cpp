@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <memory>
 
 #include "mime/model.hpp"
 #include "mime/text/unicode.hpp"
@@ -29,13 +30,14 @@ bool in_name(char c) {
 
 class Tokenizer {
  public:
-  explicit Tokenizer(std::string_view text) : text_(text) {}
+  Tokenizer(std::string_view text, TokenStore& store, std::vector<Token>& unfinished)
+      : text_(text), store_(store), unfinished_(unfinished) {}
 
-  std::vector<Token> until(char closing, int depth) {
+  Tokens until(char closing, int depth) {
     if (depth > kMaxNesting) {
       throw mime::Unreadable(fmt::format("its CSS is nested more than {} deep", kMaxNesting));
     }
-    std::vector<Token> tokens;
+    const std::size_t first = unfinished_.size();
     while (at_ < text_.size()) {
       if (depth > 0 && peek() == closing) {
         ++at_;
@@ -44,9 +46,11 @@ class Tokenizer {
       if (skip("/*")) {
         at_ = std::min(text_.size() - 2, text_.find("*/", at_)) + 2;
       } else {
-        tokens.push_back(next(depth));
+        unfinished_.push_back(next(depth));
       }
     }
+    const Tokens tokens = store_.keep(Tokens(unfinished_).subspan(first));
+    unfinished_.resize(first);
     return tokens;
   }
 
@@ -105,8 +109,11 @@ class Tokenizer {
     mime::append_utf8(into, code_point == 0 ? 0xFFFD : code_point);
   }
 
-  std::string take_name() {
-    std::string name;
+  std::string_view take_name() {
+    const std::size_t start = at_;
+    while (in_name(peek())) ++at_;
+    if (!escapes(0)) return text_.substr(start, at_ - start);
+    std::string name(text_.substr(start, at_ - start));
     while (in_name(peek()) || escapes(0)) {
       if (peek() == '\\') {
         take_escape(name);
@@ -114,7 +121,7 @@ class Tokenizer {
         name += text_[at_++];
       }
     }
-    return name;
+    return store_.keep(name);
   }
 
   // 4.3.3
@@ -132,19 +139,23 @@ class Tokenizer {
     if (mime::to_lower(peek()) == 'e' && is_digit(peek(prefix))) take_digits(prefix);
     token.plain = at_ == integer_end;
     constexpr double kLargest = 1e9;
-    token.number =
-        std::clamp(std::strtod(std::string(text_.substr(start, at_ - start)).c_str(), nullptr),
-                   -kLargest, kLargest);
+    const std::string_view digits = text_.substr(start, at_ - start);
+    // strtod is slow, but only it tells an overflow from an underflow.
+    token.number = token.plain && token.symbol == 0
+                       ? mime::number_or<unsigned>(digits, kLargest)
+                       : std::strtod(std::string(digits).c_str(), nullptr);
+    token.number = std::clamp(token.number, -kLargest, kLargest);
     if (starts_ident(0)) {
       token.kind = Kind::dimension;
-      token.text = mime::to_lower(take_name());
+      token.text = store_.keep_in_lower_case(take_name());
     } else if (skip("%")) {
       token.kind = Kind::percentage;
     }
     // `color: 00ff00` is a colour in quirks mode, so how it was written matters.
     if (const auto written = text_.substr(start, at_ - start);
         written.size() == 6 && std::ranges::all_of(written, mime::is_hex_digit)) {
-      token.children.push_back({.kind = Kind::hash, .text = std::string(written)});
+      const Token hash{.kind = Kind::hash, .text = written};
+      token.children = store_.keep(Tokens(&hash, 1));
     }
     return token;
   }
@@ -152,23 +163,24 @@ class Tokenizer {
   // 4.3.5
   Token take_string() {
     const char quote = text_[at_++];
-    Token token{.kind = Kind::string};
+    std::string text;
     while (at_ < text_.size() && !skip({&quote, 1})) {
       if (is_newline(peek())) return {};
       if (escapes(0)) {
-        take_escape(token.text);
+        take_escape(text);
       } else if (skip("\\")) {
         skip_one_blank();
       } else {
-        token.text += text_[at_++];
+        text += text_[at_++];
       }
     }
-    return token;
+    return {.kind = Kind::string, .text = store_.keep(text)};
   }
 
   // 4.3.6 and 4.3.14
   Token take_url() {
-    Token token{.kind = Kind::url};
+    Kind kind = Kind::url;
+    std::string text;
     bool ended = false;
     while (at_ < text_.size() && !skip(")")) {
       if (is_blank(peek())) {
@@ -177,31 +189,30 @@ class Tokenizer {
         continue;
       }
       const bool control = static_cast<unsigned char>(peek()) < ' ' || peek() == 0x7F;
-      if (ended || control || (mime::contains("\"'(\\", peek()) && !escapes(0)))
-        token.kind = Kind::bad;
+      if (ended || control || (mime::contains("\"'(\\", peek()) && !escapes(0))) kind = Kind::bad;
       if (escapes(0)) {
-        take_escape(token.text);
+        take_escape(text);
       } else {
-        token.text += text_[at_++];
+        text += text_[at_++];
       }
     }
-    return token;
+    return {.kind = kind, .text = store_.keep(text)};
   }
 
   // 4.3.4
   Token take_ident_like(int depth) {
-    std::string name = take_name();
-    if (!skip("(")) return {.kind = Kind::ident, .text = std::move(name)};
-    name = mime::to_lower(name);
+    std::string_view name = take_name();
+    if (!skip("(")) return {.kind = Kind::ident, .text = name};
+    name = store_.keep_in_lower_case(name);
     if (name == "url") {
       skip_blanks();
       if (peek() != '"' && peek() != '\'') return take_url();
     }
-    std::vector<Token> arguments = until(')', depth + 1);
+    const Tokens arguments = until(')', depth + 1);
     if (name == "url" && trim(arguments).size() == 1 && arguments[0].kind == Kind::string) {
-      return {.kind = Kind::url, .text = std::move(arguments[0].text)};
+      return {.kind = Kind::url, .text = arguments[0].text};
     }
-    return {.kind = Kind::function, .text = std::move(name), .children = std::move(arguments)};
+    return {.kind = Kind::function, .text = name, .children = arguments};
   }
 
   // 4.3.1
@@ -221,22 +232,45 @@ class Tokenizer {
       return {.kind = Kind::hash, .plain = starts_ident(0), .text = take_name()};
     }
     if (c == '@' && starts_ident(0)) {
-      return {.kind = Kind::at_keyword, .text = mime::to_lower(take_name())};
+      return {.kind = Kind::at_keyword, .text = store_.keep_in_lower_case(take_name())};
     }
-    if (const auto bracket = std::string_view("([{").find(c); bracket != std::string_view::npos) {
-      return {.kind = Kind::block, .symbol = c, .children = until(")]}"[bracket], depth + 1)};
+    for (const auto& [opening, closing] : {std::pair('(', ')'), {'[', ']'}, {'{', '}'}}) {
+      if (c == opening)
+        return {.kind = Kind::block, .symbol = c, .children = until(closing, depth + 1)};
     }
     return {.kind = Kind::delimiter, .symbol = c};
   }
 
   std::string_view text_;
+  TokenStore& store_;
+  std::vector<Token>& unfinished_;
   std::size_t at_ = 0;
 };
 
 }  // namespace
 
-std::vector<Token> tokenize(std::string_view text) {
-  return Tokenizer(text).until('\0', 0);
+Tokens TokenStore::tokenize(std::string_view text) {
+  return Tokenizer(keep(text), *this, unfinished_).until('\0', 0);
+}
+
+Tokens TokenStore::keep(Tokens tokens) {
+  auto* room = std::pmr::polymorphic_allocator<Token>(&arena_).allocate(tokens.size());
+  return {room, std::uninitialized_copy(tokens.begin(), tokens.end(), room)};
+}
+
+std::string_view TokenStore::keep(std::string_view text) {
+  auto* room = std::pmr::polymorphic_allocator<char>(&arena_).allocate(text.size());
+  return {room, std::ranges::copy(text, room).out};
+}
+
+Tokens TokenStore::keep_without_spaces(Tokens tokens) {
+  const bool has_spaces = std::ranges::count(tokens, Kind::space, &Token::kind) > 0;
+  return has_spaces ? keep(without_spaces(tokens)) : tokens;
+}
+
+std::string_view TokenStore::keep_in_lower_case(std::string_view text) {
+  const bool is_lower = std::ranges::all_of(text, [](char c) { return c == mime::to_lower(c); });
+  return is_lower ? text : keep(mime::to_lower(text));
 }
 
 Tokens trim(Tokens tokens) {
@@ -259,12 +293,13 @@ std::vector<Tokens> split(Tokens tokens, char delimiter) {
 
 std::vector<Token> without_spaces(Tokens tokens) {
   std::vector<Token> kept;
+  kept.reserve(tokens.size());
   std::ranges::copy_if(tokens, std::back_inserter(kept),
                        [](const Token& token) { return token.kind != Kind::space; });
   return kept;
 }
 
-bool calls_any(Tokens tokens, std::string_view functions) {
+bool calls_any(Tokens tokens, const mime::WordList& functions) {
   return std::ranges::any_of(tokens, [&](const Token& token) {
     return (token.kind == Kind::function && mime::is_one_of(token.text, functions)) ||
            calls_any(token.children, functions);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory_resource>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,7 +14,7 @@ namespace postern::css {
 
 inline constexpr int kMaxNesting = 64;
 
-enum class Kind {
+enum class Kind : char {
   space,
   delimiter,  // any other single character
   ident,
@@ -29,13 +30,18 @@ enum class Kind {
   bad,
 };
 
+struct Token;
+using Tokens = std::span<const Token>;
+
+// What it refers to is in a TokenStore.
 struct Token {
   Kind kind = Kind::bad;
   char symbol = 0;  // a delimiter, a block's opening bracket, or the sign written before a number
   bool plain = false;  // a number that is an integer, or a hash that is an identifier
   double number = 0;
-  std::string text;  // without escapes; the names of functions, at-rules and units in lower case
-  std::vector<Token> children;
+  // Without escapes; the names of functions, at-rules and units in lower case.
+  std::string_view text;
+  Tokens children;
 
   bool is(char c) const { return (kind == Kind::delimiter || kind == Kind::block) && symbol == c; }
   bool is(std::string_view word) const { return kind == Kind::ident && mime::iequals(text, word); }
@@ -43,13 +49,27 @@ struct Token {
 
   // An identifier in lower case; empty for any other token.
   std::string keyword() const { return kind == Kind::ident ? mime::to_lower(text) : ""; }
-  bool is_any(std::string_view words) const { return mime::is_one_of(keyword(), words); }
+  bool is_any(const mime::WordList& words) const {
+    return words.may_hold(text) && words.holds(keyword());
+  }
 };
 
-using Tokens = std::span<const Token>;
+// All that it returns lives as long as it does.
+class TokenStore {
+ public:
+  // Throws mime::Unreadable if brackets nest deeper than kMaxNesting.
+  Tokens tokenize(std::string_view text);
 
-// Throws mime::Unreadable if brackets nest deeper than kMaxNesting.
-std::vector<Token> tokenize(std::string_view text);
+  Tokens keep(Tokens tokens);
+  std::string_view keep(std::string_view text);
+
+  Tokens keep_without_spaces(Tokens tokens);
+  std::string_view keep_in_lower_case(std::string_view text);
+
+ private:
+  std::pmr::monotonic_buffer_resource arena_;
+  std::vector<Token> unfinished_;  // of every bracket that is open
+};
 
 Tokens trim(Tokens tokens);
 
@@ -65,6 +85,6 @@ inline std::string keyword_of(Tokens tokens) {
 }
 
 // Whether any token, at any depth, calls one of the space-separated `functions`.
-bool calls_any(Tokens tokens, std::string_view functions);
+bool calls_any(Tokens tokens, const mime::WordList& functions);
 
 }  // namespace postern::css

@@ -8,9 +8,9 @@ namespace {
 // A token costs more than a step of matching: it is memory too.
 constexpr std::size_t kStepsForAToken = 8;
 
-using LookUp = std::function<const Substituted&(const std::string&)>;
+using LookUp = std::function<const Substituted&(std::string_view)>;
 
-const Substituted& find(const Variables* variables, const std::string& name, Budget& budget) {
+const Substituted& find(const Variables* variables, std::string_view name, Budget& budget) {
   static const Substituted invalid;
   for (; variables != nullptr; variables = variables->parent.get()) {
     budget.spend(1);
@@ -20,14 +20,15 @@ const Substituted& find(const Variables* variables, const std::string& name, Bud
   return invalid;
 }
 
-bool expand(Tokens tokens, const LookUp& look_up, Budget& budget, int depth,
+bool expand(Tokens tokens, const LookUp& look_up, TokenStore& store, Budget& budget, int depth,
             std::vector<Token>& into) {
   if (depth > 2 * kMaxNesting) throw mime::Unreadable("its CSS variables are nested too deeply");
   for (const Token& token : tokens) {
     budget.spend(kStepsForAToken + token.text.size() / kStepsForAToken);
     if (!token.calls("var") && !token.calls("env")) {
-      into.push_back({token.kind, token.symbol, token.plain, token.number, token.text});
-      if (!expand(token.children, look_up, budget, depth + 1, into.back().children)) return false;
+      std::vector<Token> children;
+      if (!expand(token.children, look_up, store, budget, depth + 1, children)) return false;
+      into.emplace_back(token).children = store.keep(children);
       continue;
     }
     const Tokens arguments = trim(token.children);
@@ -39,28 +40,30 @@ bool expand(Tokens tokens, const LookUp& look_up, Budget& budget, int depth,
     const Substituted& value = look_up(token.calls("var") ? arguments[0].text : "");
     const Tokens rest = trim(arguments.subspan(1));
     if (!value && (rest.empty() || !rest[0].is(','))) return false;
-    if (!expand(value ? Tokens(*value) : rest.subspan(1), look_up, budget, depth + 1, into))
+    if (!expand(value ? Tokens(*value) : rest.subspan(1), look_up, store, budget, depth + 1, into))
       return false;
   }
   return true;
 }
 
-Substituted expanded(Tokens tokens, const LookUp& look_up, Budget& budget) {
+Substituted expanded(Tokens tokens, const LookUp& look_up, TokenStore& store, Budget& budget) {
   std::vector<Token> result;
-  return expand(tokens, look_up, budget, 0, result) ? Substituted(std::move(result)) : std::nullopt;
+  return expand(tokens, look_up, store, budget, 0, result) ? Substituted(std::move(result))
+                                                           : std::nullopt;
 }
 
 class Resolver {
  public:
-  Resolver(std::map<std::string, Tokens> written, Variables& into, Budget& budget)
-      : written_(std::move(written)), into_(into), budget_(budget) {}
+  Resolver(std::map<std::string_view, Tokens> written, Variables& into, TokenStore& store,
+           Budget& budget)
+      : written_(std::move(written)), into_(into), store_(store), budget_(budget) {}
 
   void resolve_all() {
     for (const auto& entry : written_) resolve(entry.first);
   }
 
  private:
-  const Substituted& resolve(const std::string& name) {
+  const Substituted& resolve(std::string_view name) {
     // 2.3: every variable in a cycle is invalid, whatever its fallback.
     cyclic_.insert(std::ranges::find(open_, name), open_.end());
     const auto written = written_.find(name);
@@ -70,7 +73,7 @@ class Resolver {
     Substituted& slot = into_.own[name];
     open_.push_back(name);
     Substituted value = expanded(
-        written->second, [this](const std::string& other) -> auto& { return resolve(other); },
+        written->second, [this](std::string_view other) -> auto& { return resolve(other); }, store_,
         budget_);
     open_.pop_back();
     if (!cyclic_.contains(name) && keyword_of(written->second) != "initial")
@@ -78,19 +81,20 @@ class Resolver {
     return slot;
   }
 
-  std::map<std::string, Tokens> written_;
+  std::map<std::string_view, Tokens> written_;
   Variables& into_;
+  TokenStore& store_;
   Budget& budget_;
-  std::vector<std::string> open_;
-  std::set<std::string> cyclic_;
+  std::vector<std::string_view> open_;
+  std::set<std::string_view> cyclic_;
 };
 
 }  // namespace
 
 std::shared_ptr<const Variables> compute_variables(
     const std::vector<const Declaration*>& declarations, std::shared_ptr<const Variables> inherited,
-    Budget& budget) {
-  std::map<std::string, Tokens> written;
+    TokenStore& store, Budget& budget) {
+  std::map<std::string_view, Tokens> written;
   for (const Declaration* declaration : declarations) {
     if (!declaration->name.starts_with("--")) continue;
     if (mime::is_one_of(keyword_of(declaration->value), "inherit unset revert revert-layer")) {
@@ -101,13 +105,14 @@ std::shared_ptr<const Variables> compute_variables(
   }
   if (written.empty()) return inherited;
   auto variables = std::make_shared<Variables>(Variables{.parent = std::move(inherited)});
-  Resolver(std::move(written), *variables, budget).resolve_all();
+  Resolver(std::move(written), *variables, store, budget).resolve_all();
   return variables;
 }
 
-Substituted substitute(Tokens value, const Variables* variables, Budget& budget) {
+Substituted substitute(Tokens value, const Variables* variables, TokenStore& store,
+                       Budget& budget) {
   const Substituted result = expanded(
-      value, [&](const std::string& name) -> auto& { return find(variables, name, budget); },
+      value, [&](std::string_view name) -> auto& { return find(variables, name, budget); }, store,
       budget);
   return result ? Substituted(without_spaces(*result)) : std::nullopt;
 }

@@ -14,14 +14,14 @@ using Substituted = std::optional<std::vector<Token>>;
 
 struct Variables {
   std::shared_ptr<const Variables> parent;
-  std::map<std::string, Substituted> own;
+  std::map<std::string_view, Substituted> own;
 };
 
 // `declarations` are an element's, in rising order of precedence.
 std::shared_ptr<const Variables> compute_variables(
     const std::vector<const Declaration*>& declarations, std::shared_ptr<const Variables> inherited,
-    Budget& budget);
+    TokenStore& store, Budget& budget);
 
-Substituted substitute(Tokens value, const Variables* variables, Budget& budget);
+Substituted substitute(Tokens value, const Variables* variables, TokenStore& store, Budget& budget);
 
 }  // namespace postern::css

@@ -49,8 +49,8 @@ std::optional<std::string> write_token(const css::Token& token) {
   if (!is_plain(token.text, token.kind == string ? " -" : "-") || token.number < 0)
     return std::nullopt;
   if (token.kind == ident || token.kind == hash)
-    return (token.kind == hash ? "#" : "") + token.text;
-  if (token.kind == string) return "'" + token.text + "'";
+    return (token.kind == hash ? "#" : "") + std::string(token.text);
+  if (token.kind == string) return fmt::format("'{}'", token.text);
   if (token.kind < number || token.kind > dimension) return std::nullopt;
   return fmt::format("{:.4g}{}", token.number, token.kind == percentage ? "%" : token.text);
 }
@@ -87,7 +87,8 @@ bool is_allowed_attribute(std::string_view element, std::string_view name, std::
   if ((element == "a" && name == "href") || (element == "img" && name == "src")) {
     const std::string scheme = to_lower(value.substr(0, value.find(':')));
     return value.size() <= kLongestUrl && contains(value, ':') &&
-           is_one_of(scheme, element == "a" ? "http https mailto tel" : "http https cid") &&
+           (element == "a" ? is_one_of(scheme, "http https mailto tel")
+                           : is_one_of(scheme, "http https cid")) &&
            std::ranges::none_of(value, [](unsigned char c) { return c <= ' '; });
   }
   if (element == "img" && name == "alt") return value.size() <= kLongestValue;
@@ -103,7 +104,7 @@ std::optional<std::string> write_declaration(const css::Declaration& declaration
     value += (value.empty() || token.is(',') ? "" : " ") + *written;
   }
   if (value.size() > kLongestValue) return std::nullopt;
-  return declaration.name + ':' + value + ';';
+  return fmt::format("{}:{};", declaration.name, value);
 }
 
 }  // namespace postern::mime

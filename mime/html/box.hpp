@@ -5,9 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mime/css/element.hpp"
-#include "mime/css/sheet.hpp"
-#include "mime/css/style.hpp"
+#include "mime/css/cascade.hpp"
 
 namespace postern::mime {
 
@@ -49,10 +47,9 @@ struct Box : css::Element {
   std::string_view text;
   std::vector<Word> words;
 
-  const css::Style* style = nullptr;                  // a text has its element's
-  std::vector<const css::Declaration*> declarations;  // the author's, in rising order
+  const css::Style* style = nullptr;      // a text has its element's; like elements share one
+  const css::Sources* sources = nullptr;  // of an element's style
   std::string_view hidden;  // why nothing in it is drawn; then it has no style or words
-  bool misparsed = false;   // gumbo closed it at another element's end tag
 
   // The border box, from the corner of the nearest ancestor that is not inline. A box that is out
   // of the flow first gets the place that it would have had.
@@ -62,7 +59,7 @@ struct Box : css::Element {
   double widest = 0;           // and if none were
 
   std::string_view last_gap() const {
-    return text.substr(text.find_last_not_of(" \t\n\v\f\r") + 1);
+    return {std::find_if_not(text.rbegin(), text.rend(), is_space).base(), text.end()};
   }
   bool is_text() const { return name.empty(); }
   bool is_replaced() const {

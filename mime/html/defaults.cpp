@@ -29,7 +29,7 @@ mphantom { visibility: hidden }
 html { color: canvastext }
 body { margin: 8px }
 p, dl, ol, ul, menu, dir, pre, listing, xmp, plaintext { margin: 1em 0 }
-:is(ol, ul) ol, :is(ol, ul) ul { margin: 0 }
+ol ol, ol ul, ul ol, ul ul { margin: 0 }
 blockquote, figure { margin: 1em 40px }
 dd { margin-left: 40px }
 ol, ul, menu, dir { padding-left: 40px }
@@ -48,7 +48,8 @@ pre, listing, xmp, plaintext { white-space: pre }
 pre, listing, xmp, plaintext, code, kbd, samp, tt { font-family: monospace }
 nobr, td[nowrap]:not([width]), th[nowrap]:not([width]) { white-space: nowrap }
 center, th, caption { text-align: center }
-table[align=center], :is(center, [align=center]) > :is(table, div) { margin-inline: auto }
+table[align=center], :is(center, [align=center]) > table,
+:is(center, [align=center]) > div { margin-inline: auto }
 a[href] { color: linktext }
 mark { background: mark; color: marktext }
 button { color: buttontext; background: buttonface; font-size: 13.33px; padding: 3px 8px }
@@ -64,13 +65,12 @@ constexpr std::string_view kQuirksSheet =
     "html { min-height: 100vh } body { min-height: calc(100vh - 16px) }";
 
 struct Defaults {
-  explicit Defaults(bool quirks) : sheet(read(quirks)), index(sheet) {}
+  explicit Defaults(bool quirks) : index(read(quirks)) {}
 
-  static css::Sheet read(bool quirks) {
-    css::Sheet rules;
-    css::add_rules(rules, kSheet);
-    if (quirks) css::add_rules(rules, kQuirksSheet);
-    return rules;
+  const css::Sheet& read(bool quirks) {
+    css::add_rules(sheet, kSheet);
+    if (quirks) css::add_rules(sheet, kQuirksSheet);
+    return sheet;
   }
 
   css::Sheet sheet;
@@ -88,10 +88,12 @@ std::string color(std::string_view value) {
 // HTML 2.3.4.4
 std::string dimension(std::string_view value) {
   value = trim(value);
-  const std::string_view digits = value.substr(0, value.find_first_not_of("0123456789."));
+  const std::string_view digits = {
+      value.begin(), std::ranges::find_if(value, [](char c) { return !is_digit(c) && c != '.'; })};
   if (digits.empty()) return "";
-  return fmt::format("{}{}", number_or(digits, 0.0),
-                     value.substr(digits.size()).starts_with('%') ? "%" : "px");
+  std::string size =
+      contains(digits, '.') ? fmt::to_string(number_or(digits, 0.0)) : std::string(digits);
+  return size += value.substr(digits.size()).starts_with('%') ? "%" : "px";
 }
 
 std::string nonzero_dimension(std::string_view value) {
@@ -122,12 +124,12 @@ std::string side(std::string_view value) {
 
 struct Hint {
   std::string_view attribute;
-  std::string_view elements;
+  WordList elements;
   std::string_view property;
   std::string (*value)(std::string_view);
 };
 
-constexpr std::string_view kMath = "math mi mn mo ms mtext mrow mstyle";
+constexpr WordList kMath = "math mi mn mo ms mtext mrow mstyle";
 
 constexpr auto kHints = std::to_array<Hint>({
     {"bgcolor", "body table thead tbody tfoot tr td th col colgroup", "background-color", color},
@@ -166,7 +168,7 @@ const css::RuleIndex& default_rules(bool quirks) {
 std::string presentational_hints(const css::Element& element) {
   std::string hints;
   const auto add = [&](std::string_view property, const std::string& value) {
-    if (!value.empty()) hints += fmt::format("{}:{};", property, value);
+    if (!value.empty()) hints.append(property).append(":").append(value).append(";");
   };
   const auto inherit = [&](std::string_view from, std::string_view attribute) {
     const css::Element* source = ancestor(element, from);
@@ -177,14 +179,15 @@ std::string presentational_hints(const css::Element& element) {
   if (is_one_of(element.name, "td th")) add("padding", dimension(inherit("table", "cellpadding")));
   if (element.attributes.empty()) return hints;
   for (const Hint& hint : kHints) {
-    const auto value = element.attribute(hint.attribute);
-    if (value && is_one_of(element.name, hint.elements)) add(hint.property, hint.value(*value));
+    if (!is_one_of(element.name, hint.elements)) continue;
+    if (const auto value = element.attribute(hint.attribute))
+      add(hint.property, hint.value(*value));
   }
   return hints;
 }
 
 std::string_view why_never_drawn(const css::Element& element) {
-  const std::string& name = element.name;
+  const std::string_view name = element.name;
   if (is_one_of(name, "style script template title noembed noframes")) return "not content";
   if (is_one_of(name, "video audio iframe embed object canvas meter progress frameset"))
     return "fallback content";

@@ -26,6 +26,7 @@ void Lines::make_room(double width, bool may_wrap) {
 }
 
 void Lines::add_gap(std::string_view gap, const css::Style& style) {
+  if (!style.keeps_lines && !style.keeps_spaces) gap = gap.substr(0, 1);
   for (const char& c : gap) {
     if (c == '\n' && style.keeps_lines) {
       break_line();

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <boost/container_hash/hash.hpp>
 #include <map>
-#include <span>
 
 #include "mime/css/conditions.hpp"
 #include "mime/css/properties.hpp"
@@ -16,24 +16,17 @@ namespace {
 
 using css::Layout;
 using css::Pseudo;
+using Kind = markup::Node::Kind;
 
-template <typename Item>
-std::span<const Item* const> items(const GumboVector& vector) {
-  return {reinterpret_cast<const Item* const*>(vector.data), vector.length};
-}
-
-std::string name_in_tag(const GumboStringPiece& piece) {
-  std::string_view tag(piece.data, piece.length);
-  tag.remove_prefix(std::min(tag.size(), tag.find_first_not_of("</>")));
-  return to_lower(tag.substr(0, tag.find_first_of(" \t\r\n\f/>")));
-}
-
-std::vector<std::string> classes_in(std::string list) {
-  std::ranges::replace_if(list, is_space, ' ');
-  const auto words = split(list, ' ');
-  std::set<std::string> unique(words.begin(), words.end());
-  unique.erase("");
-  return {unique.begin(), unique.end()};
+std::vector<std::string_view> classes_in(std::string_view list) {
+  std::vector<std::string_view> classes;
+  while (!(list = trim(list)).empty()) {
+    classes.emplace_back(list.begin(), std::ranges::find_if(list, is_space));
+    list.remove_prefix(classes.back().size());
+  }
+  std::ranges::sort(classes);
+  classes.erase(std::ranges::unique(classes).begin(), classes.end());
+  return classes;
 }
 
 std::string_view why_not_drawn(const css::Style& style) {
@@ -69,14 +62,14 @@ void restyle_first(css::Style& style, const css::Style& first) {
 }  // namespace
 
 Page::Page(std::string_view html)
-    : parsed_(html),
+    : document_(html),
       budget_(html.size()),
-      sheet_{.quirks = parsed_.quirks()},
+      sheet_{.quirks = document_.quirks()},
       cascade_(sheet_, budget_) {
-  for (const GumboNode* node : items<GumboNode>(parsed_.document().v.document.children)) {
-    if (node->type == GUMBO_NODE_COMMENT) comments_.emplace_back(node->v.text.text);
+  for (const auto* node = document_.top().first_child; node != nullptr; node = node->next_sibling) {
+    if (node->kind == Kind::comment) comments_.push_back(node->text);
   }
-  Box& top = add_element(parsed_.root(), 0);
+  Box& top = add_element(document_.root());
   read_sheets(top);
   rules_.emplace(sheet_);
   css::RuleIndex::Opened opened;
@@ -86,37 +79,27 @@ Page::Page(std::string_view html)
   judge_words(top, budget_);
 }
 
-Box& Page::add_element(const GumboNode& node, int depth) {
-  if (depth > kMaxHtmlDepth) refuse_depth();
-  const GumboElement& element = node.v.element;
+Box& Page::add_element(const markup::Node& element) {
   Box& box = boxes_.emplace_back();
-  box.name = gumbo_normalized_tagname(element.tag);
-  if (element.tag == GUMBO_TAG_UNKNOWN) {
-    box.name = name_in_tag(element.original_tag);
-    const std::string closed_by = name_in_tag(element.original_end_tag);
-    box.misparsed = !closed_by.empty() && closed_by != box.name;
-    if (box.name.empty()) box.name = "?";
-  }
-  for (const GumboAttribute* attribute : items<GumboAttribute>(element.attributes)) {
-    box.attributes.emplace_back(attribute->name, attribute->value);
-  }
+  box.name = element.name;
+  box.attributes = element.attributes;
   const auto name_from = [&](std::string_view attribute) {
     const std::string_view value = box.attribute(attribute).value_or("");
-    return sheet_.quirks ? to_lower(value) : std::string(value);
+    return sheet_.quirks ? sheet_.tokens.keep_in_lower_case(value) : value;
   };
   box.id = name_from("id");
-  if (box.attribute("class")) box.classes = classes_in(name_from("class"));
-  add_contents(box, element.children, depth + 1);
+  box.classes = classes_in(name_from("class"));
+  add_contents(box, element);
   return box;
 }
 
-void Page::add_contents(Box& box, const GumboVector& nodes, int depth) {
+void Page::add_contents(Box& box, const markup::Node& element) {
   std::map<std::string_view, std::size_t> counts;
-  for (const GumboNode* node : items<GumboNode>(nodes)) {
-    if (node->type == GUMBO_NODE_COMMENT) {
-      comments_.emplace_back(node->v.text.text);
-    } else if (node->type == GUMBO_NODE_ELEMENT || node->type == GUMBO_NODE_TEMPLATE) {
-      Box& child = add_element(*node, depth);
+  for (const auto* node = element.first_child; node != nullptr; node = node->next_sibling) {
+    if (node->kind == Kind::comment) {
+      comments_.push_back(node->text);
+    } else if (node->kind == Kind::element) {
+      Box& child = add_element(*node);
       child.parent = &box;
       child.index = box.children.size();
       child.index_of_type = counts[child.name]++;
@@ -124,10 +107,12 @@ void Page::add_contents(Box& box, const GumboVector& nodes, int depth) {
       box.contents.push_back(&child);
     } else {
       box.has_text = true;
-      box.contents.push_back(&boxes_.emplace_back(Box{.text = node->v.text.text}));
+      box.contents.emplace_back(&boxes_.emplace_back())->text = node->text;
     }
   }
-  for (Box* child : box.contents) child->count_of_type = counts[child->name];
+  for (Box* child : box.contents) {
+    if (!child->is_text()) child->count_of_type = counts[child->name];
+  }
 }
 
 void Page::read_sheets(const Box& box) {
@@ -141,7 +126,8 @@ void Page::read_sheets(const Box& box) {
       box.name == "link" && contains(to_lower(box.attribute("rel").value_or("")), "stylesheet");
   const std::string_view type = box.attribute("type").value_or("");
   if (linked || (box.name == "style" && (type.empty() || iequals(type, "text/css")))) {
-    css::Answer applies = css::media_applies(css::tokenize(box.attribute("media").value_or("")));
+    css::Answer applies =
+        css::media_applies(sheet_.tokens.tokenize(box.attribute("media").value_or("")));
     // Of several sheets with titles, a browser picks one set.
     if (box.attribute("title") && !sheet_.rules.empty())
       applies = css::both(applies, css::Answer::perhaps);
@@ -156,9 +142,13 @@ void Page::read_sheets(const Box& box) {
 
 const css::Declarations* Page::parsed(std::string_view declarations) {
   if (declarations.empty()) return nullptr;
-  const auto [entry, is_new] = declarations_.try_emplace(std::string(declarations));
-  if (is_new) entry->second = css::parse_declarations(declarations);
-  return &entry->second;
+  auto known = declarations_.find(declarations);
+  if (known == declarations_.end())
+    known = declarations_
+                .emplace(sheet_.tokens.keep(declarations),
+                         css::parse_declarations(declarations, sheet_.tokens))
+                .first;
+  return &known->second;
 }
 
 // In quirks mode a table takes the body's colour, not its parent's (Quirks Mode 3.13).
@@ -172,22 +162,47 @@ std::string Page::quirk_of(const Box& box) const {
                      color.alpha);
 }
 
-void Page::style(Box& box, const css::Style& parent, css::RuleIndex::Opened& opened) {
-  const css::Sources sources{default_rules(sheet_.quirks).find(box, {}, budget_),
-                             parsed(quirk_of(box) + presentational_hints(box)),
-                             rules_->find(box, opened, budget_),
-                             parsed(box.attribute("style").value_or(""))};
-  css::Style& own = styles_.emplace_back(cascade_.compute(sources, Pseudo::none, parent));
+std::size_t Page::Hash::operator()(const Situation& situation) const {
+  const css::Sources& sources = situation.sources;
+  std::size_t hash =
+      boost::hash_value(std::tuple(situation.parent, sources.hints, sources.inline_style));
+  boost::hash_combine(hash, situation.name);
+  for (const auto* matches : {&sources.defaults, &sources.authored}) {
+    for (const css::Match& match : *matches) boost::hash_combine(hash, match.selector);
+  }
+  return hash;
+}
+
+css::Style Page::style_in(const Situation& situation) {
+  const auto& [parent, name, sources] = situation;
+  css::Style own = cascade_.compute(sources, Pseudo::none, *parent);
   for (const Pseudo pseudo : {Pseudo::first_line, Pseudo::first_letter}) {
     if (sources.style(pseudo)) restyle_first(own, cascade_.compute(sources, pseudo, own));
   }
-  if (sources.style(Pseudo::details_content) && box.name == "details")
+  if (sources.style(Pseudo::details_content) && name == "details")
     own.doubt = "a style for its details";
   // They fill the pane in quirks mode only if nothing says otherwise (Quirks Mode 3.6).
-  if (sheet_.quirks && is_one_of(box.name, "html body") && (own.height || own.max_height))
+  if (sheet_.quirks && is_one_of(name, "html body") && (own.height || own.max_height))
     own.min_height.reset();
+  return own;
+}
+
+void Page::style(Box& box, const css::Style& parent, css::RuleIndex::Opened& opened) {
+  Situation situation{
+      &parent,
+      box.name,
+      {default_rules(sheet_.quirks).find(box, {}, budget_),
+       parsed(quirk_of(box) + presentational_hints(box)), rules_->find(box, opened, budget_),
+       parsed(box.attribute("style").value_or(""))}};
+  auto known = styles_.find(situation);
+  if (known == styles_.end()) {
+    css::Style computed = style_in(situation);
+    known = styles_.emplace(std::move(situation), std::move(computed)).first;
+  }
+  const css::Sources& sources = known->first.sources;
+  const css::Style& own = known->second;
   box.style = &own;
-  box.declarations = css::authored_declarations(sources);
+  box.sources = &sources;
   box.hidden = why_not_drawn(own);
   if (!box.hidden.empty() && own.display.layout != Layout::column) return;
 
@@ -216,15 +231,13 @@ void Page::style_contents(Box& box, css::RuleIndex::Opened& opened) {
       continue;
     }
     style(*child, *box.style, opened);
-    // A browser ignores the end tag at which gumbo closed it, and keeps what follows inside.
-    const bool has_effect = !child->declarations.empty() || !child->hidden.empty();
-    if (child->misparsed && has_effect) hidden = "a misplaced end tag";
   }
   opened.resize(opened_above);
 }
 
 void Page::add_generated(Box& box, const css::Sources& sources, Pseudo pseudo) {
-  const css::Style& own = styles_.emplace_back(cascade_.compute(sources, pseudo, *box.style));
+  const css::Style& own =
+      generated_styles_.emplace_back(cascade_.compute(sources, pseudo, *box.style));
   if (!own.content || !why_not_drawn(own).empty()) return;
   budget_.spend(own.content->size());
   Box& text = boxes_.emplace_back(Box{.text = *own.content, .style = &own});

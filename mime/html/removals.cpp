@@ -12,9 +12,9 @@ class Collector {
   explicit Collector(Remarks& remarks) : remarks_(remarks) {}
 
   void visit(const Box& box) {
-    for (const char* name : {"alt", "title", "aria-label"}) {
-      if (const auto value = box.attribute(name))
-        note_removal(remarks_, RemovalKind::unshown_text, std::string(name) + " text", *value);
+    for (const auto& [name, value] : box.attributes) {
+      if (is_one_of(name, "alt title aria-label"))
+        note_removal(remarks_, RemovalKind::unshown_text, std::string(name) + " text", value);
     }
     if (is_one_of(box.name, "style script")) return;
     if (is_one_of(box.name, "title xml")) {

@@ -30,7 +30,9 @@ class Rewriter {
   // Rules of a style sheet become inline styles, which is also what most clients want.
   std::string style_of(const Box& box) {
     std::string style;
-    for (const css::Declaration* declaration : box.declarations) {
+    const css::Sources of_generated_content;
+    for (const css::Declaration* declaration :
+         css::authored_declarations(box.sources == nullptr ? of_generated_content : *box.sources)) {
       for (const css::Token& token : declaration->value) {
         if (token.kind == css::Kind::url) note_remote("an image in a style", token.text);
       }
@@ -88,7 +90,7 @@ class Rewriter {
     if (!box.hidden.empty()) return;
     if (box.is_text()) return add_text(box);
     const bool allowed = is_allowed_element(box.name);
-    const std::string name = allowed ? box.name : (box.style->display.on_a_line ? "span" : "div");
+    const std::string name(allowed ? box.name : (box.style->display.on_a_line ? "span" : "div"));
     std::vector<Field> attributes = attributes_of(box, name);
     if (name == "img" && std::ranges::count(attributes, "src", &Field::name) == 0) return;
     const bool needed =

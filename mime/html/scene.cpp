@@ -53,10 +53,11 @@ bool has_background(const css::Style& style) {
 }
 
 std::pair<css::Color, css::Color> colors_of(const css::Style& style) {
+  if (style.gradient.empty()) return {style.background, style.background};
   std::vector<css::Color> colors;
   colors.reserve(style.gradient.size() + 1);
   for (const css::Color& stop : style.gradient) colors.push_back(css::over(stop, style.background));
-  if (colors.empty() || style.background_is_sized) colors.push_back(style.background);
+  if (style.background_is_sized) colors.push_back(style.background);
   const auto [darkest, lightest] = std::ranges::minmax(colors, {}, [](const css::Color& color) {
     return css::luminance(css::over(color, css::kWhite)) - color.alpha / 100;
   });

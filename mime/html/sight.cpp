@@ -191,8 +191,8 @@ void judge_words(Box& root, css::Budget& budget) {
   const Ink* before = nullptr;
   for (const Ink& ink : scene.inks) {
     canvas.find(ink, there, near);
-    if (before != nullptr && before->style == ink.style && there == there_before &&
-        near == near_before) {
+    if (before != nullptr && before->style == ink.style && before->group == ink.group &&
+        there == there_before && near == near_before) {
       ink.word->hidden = before->word->hidden;
       continue;
     }

@@ -9,9 +9,9 @@ namespace {
 
 using css::Layout;
 
-bool has_class(const Box& box, std::string_view names) {
+bool has_class(const Box& box, const WordList& names) {
   return std::ranges::any_of(box.classes,
-                             [&](const std::string& name) { return is_one_of(name, names); });
+                             [&](std::string_view name) { return is_one_of(name, names); });
 }
 
 // A <blockquote> alone is often just indented text.
@@ -37,7 +37,7 @@ bool is_simple(const Box& box, int& blocks) {
 }
 
 bool is_blank(const Word& word) {
-  return word.text.find_first_not_of("\u00A0") == std::string_view::npos;
+  return std::ranges::all_of(word.text, [](char c) { return c == '\xC2' || c == '\xA0'; });
 }
 
 bool has_visible_words(const Box& box) {

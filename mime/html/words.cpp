@@ -2,6 +2,8 @@
 
 #include <unicode/uchar.h>
 
+#include <array>
+
 #include "mime/text/unicode.hpp"
 
 namespace postern::mime {
@@ -20,18 +22,23 @@ bool breaks_anywhere(char32_t c) {
 }
 
 // In em, near those of Arial.
+constexpr auto kAdvances = [] {
+  std::array<double, 0x100> all{};
+  all.fill(0.55);
+  std::fill(&all['A'], &all['Z'] + 1, 0.7);
+  for (const unsigned char c : std::string_view(" iljtfrI.,:;'!|()\xA0")) all.at(c) = 0.28;
+  for (const unsigned char c : std::string_view("mwMW@")) all.at(c) = 0.88;
+  all['\t'] = 2.2;
+  return all;
+}();
+
 double advance(char32_t c, css::Face face) {
   if (c > 0x7F &&
       u_hasBinaryProperty(static_cast<UChar32>(c), UCHAR_DEFAULT_IGNORABLE_CODE_POINT) != 0)
     return 0;
   if (is_wide(c) || c == 0x2003 || c == 0x2001) return 1;
   if (face == css::Face::monospace) return 0.6;
-  double width = 0.55;
-  if (c >= 'A' && c <= 'Z') width = 0.7;
-  if (c == kNoBreakSpace || (c < 0x80 && contains(" iljtfrI.,:;'!|()", static_cast<char>(c))))
-    width = 0.28;
-  if (c == 'm' || c == 'w' || c == 'M' || c == 'W' || c == '@') width = 0.88;
-  if (c == '\t') width = 2.2;
+  const double width = kAdvances[c < kAdvances.size() ? c : 'n'];
   return face == css::Face::serif ? width * 0.92 : width;
 }
 

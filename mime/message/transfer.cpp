@@ -18,9 +18,9 @@ std::string decode_quoted_printable(std::string_view body) {
     const std::string_view from_here = body;
     const std::string_view line = take_line(body);
     if (trim(line).ends_with('=')) {
-      bytes += decode_escapes(line.substr(0, line.rfind('=')), '=');
+      append_unescaped(bytes, line.substr(0, line.rfind('=')), '=');
     } else {
-      bytes += decode_escapes(from_here.substr(0, from_here.size() - body.size()), '=');
+      append_unescaped(bytes, from_here.substr(0, from_here.size() - body.size()), '=');
     }
   }
   return bytes;

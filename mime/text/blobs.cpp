@@ -13,7 +13,7 @@ constexpr std::size_t kShortestBase64 = 60;  // one line of a wrapped blob
 constexpr std::size_t kLongestHash = 66;     // SHA-256 with 0x
 
 bool in_run(char c) {
-  return is_alnum(c) || contains("+/_-%", c);
+  return is_alnum(c) || c == '+' || c == '/' || c == '_' || c == '-' || c == '%';
 }
 
 // In a URL, each step of the path is a run of its own.
@@ -74,6 +74,7 @@ std::size_t end_of_blob(std::string_view text, std::size_t end, std::size_t widt
 
 std::string replace_blobs(std::string_view text, const ReadOptions& options, Remarks& remarks) {
   std::string result;
+  result.reserve(text.size());
   bool in_url = false;
   for (std::size_t at = 0; at < text.size();) {
     std::size_t end = end_of_run(text, at, in_url);

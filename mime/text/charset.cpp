@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "mime/text/strings.hpp"
+#include "mime/text/unicode.hpp"
 
 namespace postern::mime {
 namespace {
@@ -42,6 +43,7 @@ bool clients_know(const char* name) {
 }  // namespace
 
 std::string to_utf8(std::string_view bytes, std::string_view charset) {
+  if ((charset.empty() || iequals(charset, "utf-8")) && is_utf8(bytes)) return std::string(bytes);
   std::string name(trim(charset));
   for (const auto& [label, wider] : kReadAs) {
     if (ucnv_compareNames(name.c_str(), label) == 0) name = wider;

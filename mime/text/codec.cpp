@@ -4,7 +4,6 @@
 
 #include <array>
 #include <boost/algorithm/hex.hpp>
-#include <charconv>
 #include <cstdint>
 
 #include "mime/text/strings.hpp"
@@ -52,17 +51,15 @@ std::string decode_base64(std::string_view text) {
 }
 
 std::string encode_hex(std::string_view bytes) {
-  std::string text;
-  boost::algorithm::hex_lower(bytes, std::back_inserter(text));
+  std::string text(2 * bytes.size(), '\0');
+  boost::algorithm::hex_lower(bytes, text.data());
   return text;
 }
 
 std::optional<char> hex_byte(std::string_view text) {
-  unsigned char byte = 0;
-  if (text.size() < 2 || std::from_chars(&text[0], &text[1] + 1, byte, 16).ptr != &text[1] + 1) {
-    return std::nullopt;
-  }
-  return static_cast<char>(byte);
+  if (text.size() < 2 || !is_hex_digit(text[0]) || !is_hex_digit(text[1])) return std::nullopt;
+  const auto value = [](char c) { return is_digit(c) ? c - '0' : to_lower(c) - 'a' + 10; };
+  return static_cast<char>(value(text[0]) << 4 | value(text[1]));
 }
 
 std::optional<std::string> decode_hex(std::string_view text) {
@@ -82,13 +79,18 @@ std::string encode_percent(std::string_view text) {
   return encoded;
 }
 
+void append_unescaped(std::string& bytes, std::string_view text, char escape) {
+  for (auto at = text.find(escape); at != std::string_view::npos; at = text.find(escape)) {
+    const auto byte = hex_byte(text.substr(at + 1));
+    (bytes += text.substr(0, at)) += byte.value_or(escape);
+    text.remove_prefix(at + (byte ? 3 : 1));
+  }
+  bytes += text;
+}
+
 std::string decode_escapes(std::string_view text, char escape) {
   std::string bytes;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto byte = text[at] == escape ? hex_byte(text.substr(at + 1)) : std::nullopt;
-    bytes += byte.value_or(text[at]);
-    if (byte) at += 2;
-  }
+  append_unescaped(bytes, text, escape);
   return bytes;
 }
 

@@ -12,6 +12,11 @@ namespace {
 constexpr std::size_t kWidestGap = 32;
 constexpr char32_t kBlankBraille = 0x2800;
 
+bool is_blank(char32_t c) {
+  if (c > ' ' && c < 0x80) return false;
+  return c == ' ' || c == kBlankBraille || u_isUWhiteSpace(static_cast<UChar32>(c)) != 0;
+}
+
 // Kinds of space and blanks at a line's end can carry data that nobody sees.
 std::string with_plain_spacing(std::string_view text) {
   std::string plain;
@@ -24,9 +29,10 @@ std::string with_plain_spacing(std::string_view text) {
     if (c == '\n') {
       ++line_ends;
       gap.clear();
-    } else if (c == kBlankBraille || u_isUWhiteSpace(static_cast<UChar32>(c)) != 0) {
+    } else if (is_blank(c)) {
       if (gap.size() < kWidestGap) gap += c == '\t' ? '\t' : ' ';
     } else {
+      while (at < text.size() && text[at] > ' ' && text[at] <= '~') ++at;
       if (!plain.empty()) plain.append(std::min<std::size_t>(line_ends, 2), '\n');
       (plain += gap) += text.substr(start, at - start);
       line_ends = 0;

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "mime/text/word_list.hpp"
+
 namespace postern::mime {
 
 constexpr bool is_digit(char c) {
@@ -42,7 +44,9 @@ inline std::string to_lower(std::string_view text) {
 }
 
 constexpr bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+  unsigned char bits = 0;
+  for (const char c : text) bits |= c;
+  return bits < 0x80;
 }
 
 constexpr bool iequals(std::string_view a, std::string_view b) {
@@ -59,17 +63,6 @@ constexpr bool contains(std::string_view text, std::string_view piece) {
 
 constexpr bool contains(std::string_view text, char c) {
   return text.find(c) != std::string_view::npos;
-}
-
-// Whether `word` is one of the space-separated `words`.
-constexpr bool is_one_of(std::string_view word, std::string_view words) {
-  if (word.empty() || contains(word, ' ')) return false;
-  for (auto at = words.find(word); at != std::string_view::npos; at = words.find(word, at + 1)) {
-    const std::size_t end = at + word.size();
-    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' '))
-      return true;
-  }
-  return false;
 }
 
 // The first line without its LF or CRLF. `text` moves on to the next.

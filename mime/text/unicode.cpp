@@ -1,12 +1,15 @@
 #include "mime/text/unicode.hpp"
 
+#include <unicode/bytestream.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uspoof.h>
 #include <unicode/utf8.h>
 
 #include <array>
+#include <cstring>
 #include <stdexcept>
 
+#include "mime/text/charset.hpp"
 #include "mime/text/strings.hpp"
 
 namespace postern::mime {
@@ -17,17 +20,35 @@ std::string normalised(std::string_view text, const icu::Normalizer2* (*form)(UE
   const icu::Normalizer2* normaliser = form(status);
   if (U_FAILURE(status)) throw std::runtime_error("ICU has no normalisation data");
   std::string result;
-  return normaliser->normalize(icu::UnicodeString::fromUTF8(text), status).toUTF8String(result);
+  icu::StringByteSink sink(&result, static_cast<int>(text.size()));
+  normaliser->normalizeUTF8(0, to_utf8(text, ""), sink, nullptr, status);
+  return result;
 }
 
 }  // namespace
 
-char32_t next_code_point(std::string_view text, std::size_t& offset) {
+char32_t next_beyond_ascii(std::string_view text, std::size_t& offset) {
   UChar32 code_point = 0;
   // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): inside ICU's macro
   U8_NEXT_OR_FFFD(reinterpret_cast<const std::uint8_t*>(text.data()), offset, text.size(),
                   code_point);
   return code_point;
+}
+
+bool is_utf8(std::string_view bytes) {
+  constexpr std::uint64_t kHighBits = 0x8080'8080'8080'8080;
+  for (std::size_t at = 0; at < bytes.size();) {
+    std::uint64_t eight = kHighBits;
+    if (bytes.size() - at >= sizeof(eight)) std::memcpy(&eight, &bytes[at], sizeof(eight));
+    const std::size_t start = at;
+    if ((eight & kHighBits) == 0) {
+      at += sizeof(eight);
+    } else if (next_code_point(bytes, at) == 0xFFFD &&
+               bytes.substr(start, at - start) != "\uFFFD") {
+      return false;
+    }
+  }
+  return true;
 }
 
 void append_utf8(std::string& text, char32_t code_point) {

@@ -6,8 +6,14 @@
 
 namespace postern::mime {
 
+char32_t next_beyond_ascii(std::string_view text, std::size_t& offset);
+
 // Decodes the code point at `offset` and moves past it. Ill-formed bytes give U+FFFD.
-char32_t next_code_point(std::string_view text, std::size_t& offset);
+inline char32_t next_code_point(std::string_view text, std::size_t& offset) {
+  return (text[offset] & 0x80) == 0 ? text[offset++] : next_beyond_ascii(text, offset);
+}
+
+bool is_utf8(std::string_view bytes);
 
 void append_utf8(std::string& text, char32_t code_point);
 

@@ -2,6 +2,7 @@
 
 #include <hs.h>
 
+#include <set>
 #include <stdexcept>
 
 #include "policy/content/content_rules.hpp"
@@ -30,7 +31,19 @@ int collect(unsigned pattern, unsigned long long begin, unsigned long long end, 
 // One for each thread; it grows to fit every database that the thread scans with.
 struct Scratch {
   ~Scratch() { hs_free_scratch(space); }
+  // Hyperscan's own test of whether it fits reads the whole database.
+  bool fit(const std::shared_ptr<const hs_database>& database) {
+    std::erase_if(fitted, [](const auto& one) { return one.expired(); });
+    if (fitted.contains(database)) return true;
+    if (hs_alloc_scratch(database.get(), &space) != HS_SUCCESS) {
+      fitted.clear();
+      return false;
+    }
+    return fitted.insert(database).second;
+  }
+
   hs_scratch_t* space = nullptr;
+  std::set<std::weak_ptr<const hs_database>, std::owner_less<>> fitted;
 };
 
 }  // namespace
@@ -60,9 +73,8 @@ std::vector<PatternSet::Match> PatternSet::find(std::string_view utf8) const {
   if (!database_ || utf8.empty()) return {};
   thread_local Scratch scratch;
   Collected collected{.latest = std::vector<std::size_t>(size_)};
-  if (hs_alloc_scratch(database_.get(), &scratch.space) != HS_SUCCESS ||
-      hs_scan(database_.get(), utf8.data(), utf8.size(), 0, scratch.space, collect, &collected) !=
-          HS_SUCCESS) {
+  if (!scratch.fit(database_) || hs_scan(database_.get(), utf8.data(), utf8.size(), 0,
+                                         scratch.space, collect, &collected) != HS_SUCCESS) {
     throw std::runtime_error("the pattern scan failed");
   }
   return std::move(collected.matches);

@@ -115,6 +115,8 @@ PlainView::PlainView(std::string_view source) {
     text_ = source;
     return;
   }
+  text_.reserve(source.size());
+  sources_.reserve(source.size());
   for (std::size_t at = 0; at < source.size();) {
     const std::size_t start = at;
     const char32_t c = mime::next_code_point(source, at);
@@ -125,7 +127,7 @@ PlainView::PlainView(std::string_view source) {
     } else {
       text_ += plain_form(source.substr(start, at - start), static_cast<UChar32>(c));
     }
-    sources_.resize(text_.size(), {start, at});
+    while (sources_.size() < text_.size()) sources_.push_back({start, at});
   }
 }
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "mime/message/address.hpp"
 #include "mime/text/strings.hpp"
+#include "policy/addresses.hpp"
 
 namespace postern::policy {
 namespace {
@@ -51,28 +51,14 @@ void judge_total(const Parameter& amount, const Call& call, const Values& record
 
 void judge_ties(const NamedAction& action, const Call& call, const Values& arguments,
                 const History& history, Verdict& verdict) {
-  const auto is_named = [&](const Values& record) {
-    return std::ranges::all_of(action.parameters, [&](const Parameter& parameter) {
-      const auto field = record.find(parameter.equals);
-      // A field that went through a list holds each of its values.
-      return parameter.equals.empty() ||
-             (field != record.end() &&
-              (field->second == arguments.at(parameter.name) ||
-               (mime::contains(parameter.equals, '.') &&
-                !mime::contains(arguments.at(parameter.name), ',') &&
-                mime::contains(", " + field->second + ", ",
-                               ", " + arguments.at(parameter.name) + ", "))));
-    });
-  };
-  for (auto look_up = history.of_ticket.rbegin(); look_up != history.of_ticket.rend(); ++look_up) {
-    const auto record = std::ranges::find_if(look_up->result, is_named);
-    if (look_up->action != action.source || record == look_up->result.end()) continue;
-    if (const Parameter* amount = action.amount(); amount != nullptr && !amount->at_most.empty())
-      judge_total(*amount, call, *record, *look_up, history, verdict);
-    return;
+  const auto tied = tied_record(action, arguments, history);
+  if (!tied) {
+    verdict.report(Rule::parameter,
+                   fmt::format("{} has not returned such a record for this ticket", action.source));
+  } else if (const Parameter* amount = action.amount();
+             amount != nullptr && !amount->at_most.empty()) {
+    judge_total(*amount, call, tied->record, tied->look_up, history, verdict);
   }
-  verdict.report(Rule::parameter,
-                 fmt::format("{} has not returned such a record for this ticket", action.source));
 }
 
 // What ran without a person adds up, so a large amount cannot be had in small ones.
@@ -140,6 +126,29 @@ void judge_step(const GateSettings& settings, const Ticket& ticket, const std::s
     refuse(fmt::format("{} has been called as often as this ticket allows", action));
 }
 
+std::optional<TiedRecord> tied_record(const NamedAction& action, const Values& arguments,
+                                      const History& history) {
+  const auto is_named = [&](const Values& record) {
+    return std::ranges::all_of(action.parameters, [&](const Parameter& parameter) {
+      const auto field = record.find(parameter.equals);
+      // A field that went through a list holds each of its values.
+      return parameter.equals.empty() ||
+             (field != record.end() &&
+              (field->second == arguments.at(parameter.name) ||
+               (mime::contains(parameter.equals, '.') &&
+                !mime::contains(arguments.at(parameter.name), ',') &&
+                mime::contains(", " + field->second + ", ",
+                               ", " + arguments.at(parameter.name) + ", "))));
+    });
+  };
+  for (auto look_up = history.of_ticket.rbegin(); look_up != history.of_ticket.rend(); ++look_up) {
+    if (look_up->action != action.source) continue;
+    const auto record = std::ranges::find_if(look_up->result, is_named);
+    if (record != look_up->result.end()) return TiedRecord{*record, *look_up};
+  }
+  return std::nullopt;
+}
+
 void judge_effect(const NamedAction& action, const Call& call, const Values& arguments,
                   const History& history, Verdict& verdict) {
   if (!action.source.empty()) judge_ties(action, call, arguments, history, verdict);
@@ -158,9 +167,7 @@ void judge_effect(const NamedAction& action, const Call& call, const Values& arg
 
 std::vector<Meter> meters_for(const NamedAction& action, const Call& call) {
   // A +detail costs nothing, and would make a new customer of each message.
-  const std::string_view local = mime::local_part_of(call.customer);
-  const std::string customer = fmt::format(
-      "{} {}@{}", action.name, local.substr(0, local.find('+')), mime::domain_of(call.customer));
+  const std::string customer = action.name + ' ' + without_detail(call.customer);
   std::vector<Meter> meters;
   const auto add = [&](const char* kind, const Rates& rates, const std::string& key,
                        bool of_value) {

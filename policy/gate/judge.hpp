@@ -66,4 +66,13 @@ void judge_effect(const NamedAction& action, const Call& call, const Values& arg
 
 std::vector<Meter> meters_for(const NamedAction& action, const Call& call);
 
+struct TiedRecord {
+  const Values& record;
+  const Call& look_up;
+};
+
+// The record that the arguments name, from the ticket's latest look-up that gave it.
+std::optional<TiedRecord> tied_record(const NamedAction& action, const Values& arguments,
+                                      const History& history);
+
 }  // namespace postern::policy

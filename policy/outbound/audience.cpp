@@ -5,16 +5,6 @@
 #include "policy/fields.hpp"
 
 namespace postern::policy {
-namespace {
-
-// An agent may have an address at one of these, and so may anyone else.
-constexpr std::string_view kSharedDomains =
-    "gmail.com googlemail.com outlook.com hotmail.com live.com msn.com yahoo.com ymail.com aol.com "
-    "icloud.com me.com proton.me protonmail.com fastmail.com zoho.com gmx.com gmx.de gmx.net "
-    "web.de "
-    "mail.com mail.ru yandex.com yandex.ru qq.com 163.com orange.fr free.fr t-online.de";
-
-}  // namespace
 
 bool is_ours(const Identifier& contact, const std::vector<std::string>& own_addresses,
              const OutboundSettings& settings) {
@@ -23,7 +13,7 @@ bool is_ours(const Identifier& contact, const std::vector<std::string>& own_addr
   const std::string& address = contact.value;
   const auto shares_domain = [&](const std::string& own) {
     const std::string domain(mime::domain_of(own));
-    return !mime::is_one_of(domain, kSharedDomains) &&
+    return !is_open_to_all(domain) &&
            (address.ends_with('@' + domain) || address.ends_with('.' + domain));
   };
   return std::ranges::any_of(own_addresses, shares_domain) ||

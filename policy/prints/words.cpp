@@ -2,6 +2,7 @@
 
 #include <unicode/uchar.h>
 
+#include <algorithm>
 #include <array>
 #include <unordered_map>
 
@@ -14,6 +15,9 @@ namespace {
 
 constexpr Print kPhraseSeed = 3;
 constexpr std::size_t kWordsInAPhrase = 4;
+constexpr std::size_t kWordsInAnAnchor = 3;
+
+constexpr std::size_t kLettersKept = 1000;  // from one text to the next
 
 constexpr Print kFnvBasis = 0xCBF29CE484222325;
 constexpr Print kFnvPrime = 0x100000001B3;
@@ -55,12 +59,15 @@ const std::array<Letter, 128>& ascii_letters() {
   return letters;
 }
 
+Print extended(Print print, std::string_view bytes) {
+  for (const unsigned char byte : bytes) print = (print ^ byte) * kFnvPrime;
+  return print;
+}
+
 }  // namespace
 
 Print print_of(std::string_view bytes) {
-  Print print = kFnvBasis;
-  for (const unsigned char byte : bytes) print = (print ^ byte) * kFnvPrime;
-  return print;
+  return extended(kFnvBasis, bytes);
 }
 
 Print combined(Print first, Print second) {
@@ -70,19 +77,20 @@ Print combined(Print first, Print second) {
 
 std::vector<Word> words_of(std::string_view text) {
   const auto& ascii = ascii_letters();
-  std::unordered_map<char32_t, Letter> others;
+  thread_local std::unordered_map<char32_t, Letter> others;
+  if (others.size() > kLettersKept) others.clear();
   std::vector<Word> words;
-  std::string word;
+  std::optional<Print> word;
   const auto end_word = [&](int weight) {
-    if (!word.empty()) words.push_back({print_of(word), weight});
-    word.clear();
+    if (word) words.push_back({*word, weight});
+    word.reset();
   };
   for (std::size_t at = 0; at < text.size();) {
     const char32_t c = mime::next_code_point(text, at);
     if (c >= ascii.size() && !others.contains(c)) others[c] = letter_of(c);
     const Letter& letter = c < ascii.size() ? ascii.at(c) : others[c];
     if (letter.weight != kWordWeight) end_word(kWordWeight);
-    word += letter.key;
+    if (!letter.key.empty()) word = extended(word.value_or(kFnvBasis), letter.key);
     if (letter.weight != kWordWeight) end_word(letter.weight);
   }
   end_word(kWordWeight);
@@ -112,16 +120,27 @@ std::vector<Print> phrases_in(std::string_view text) {
 
 std::vector<Print> runs_of(std::string_view text) {
   const std::vector<Word> words = words_of(text);
+  std::vector<Print> anchors;  // of the words from each place on
+  for (std::size_t at = 0; at + kWordsInAnAnchor <= words.size(); ++at) {
+    Print& anchor = anchors.emplace_back();
+    for (std::size_t next = 0; next < kWordsInAnAnchor; ++next)
+      anchor = combined(anchor, words[at + next].print);
+    anchor = combined(anchor, 0);
+  }
   std::vector<Print> runs;
-  for (auto start = words.begin(); start != words.end(); ++start) {
+  runs.reserve(words.size());
+  for (std::size_t start = 0; start < words.size(); ++start) {
     Print run = 0;
+    Print least = ~Print{0};
     int missing = kWordsInARun * kWordWeight;
-    for (auto word = start; word != words.end() && missing > 0; ++word) {
-      run = combined(run, word->print);
-      missing -= word->weight;
+    for (std::size_t at = start; at < words.size() && missing > 0; ++at) {
+      run = combined(run, words[at].print);
+      missing -= words[at].weight;
+      if (at + 1 >= start + kWordsInAnAnchor)
+        least = std::min(least, anchors[at + 1 - kWordsInAnAnchor]);
     }
     if (missing > 0) break;
-    runs.push_back(run);
+    runs.push_back(least << kOwnBits | run >> (64 - kOwnBits));
   }
   return runs;
 }

@@ -25,6 +25,10 @@ inline constexpr int kWordsInARun = 10;
 
 std::vector<Word> words_of(std::string_view text);
 
+// The bits above these stand for a run's anchor: those three words in it that have the least hash.
+// About four runs in a row share one, and so share a page of the store's index.
+inline constexpr int kOwnBits = 36;
+
 // One for each place where a run of ten words starts.
 std::vector<Print> runs_of(std::string_view text);
 

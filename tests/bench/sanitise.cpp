@@ -12,7 +12,6 @@
 
 namespace {
 
-// Of the C++ heap, from which gumbo's arena comes too.
 std::size_t live_bytes = 0;
 std::size_t peak_bytes = 0;
 

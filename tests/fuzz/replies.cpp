@@ -7,7 +7,7 @@
 
 void postern::fuzz(std::string_view input) {
   if (input.empty()) return;
-  const auto pieces = mime::split(input.substr(1), '\1');
+  const auto pieces = mime::split(input.substr(1), '\xFF');
   const sandbox::Frames frames(pieces.begin(), pieces.end());
   if (input[0] == 'i') sandbox::validate(sandbox::to_inbound(frames));
   if (input[0] == 'd') sandbox::validate(sandbox::to_document(frames));

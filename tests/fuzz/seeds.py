@@ -1,7 +1,7 @@
 """Writes the inputs that a fuzzer starts from: seeds.py TARGET FOLDER."""
 
 import io
-import json
+import struct
 import sys
 import zipfile
 from pathlib import Path
@@ -50,22 +50,28 @@ def archive(files: dict[str, str]) -> bytes:
     return packed.getvalue()
 
 
+def packed(value: object) -> bytes:
+    """As gateway/sandbox/packing.hpp does it. A tuple is a struct, and a list may be an optional."""
+    if isinstance(value, str):
+        return packed(len(value)) + value.encode()
+    if isinstance(value, tuple):
+        return b"".join(map(packed, value))
+    if isinstance(value, list):
+        return packed((len(value), *value))
+    return struct.pack("=Q", value)
+
+
 def replies() -> list[bytes]:
-    remarks: dict[str, list[str]] = {"removals": [], "misleading_links": []}
-    headers: dict[str, object] = dict.fromkeys(
-        "to cc bcc reply_to in_reply_to references auth_results other".split(), []
-    )
-    headers |= {"from": [{"name": "A", "address": "a@example.com"}], "subject": "Hi", "date": 1}
-    common = {"headers": headers | {"message_id": "a@b"}, "attachments": [], "remarks": remarks}
-    link = {"kind": "open", "value": "a", "attributes": [{"name": "href", "value": "https://a/"}]}
-    file = {"type": "text/plain", "text": "Hi", "unreadable": "", "members": [], "remarks": remarks}
-    models = {
-        "i": common | {"is_report": False, "sections": [{"kind": "quote", "text": "Hi"}]},
-        "o": common | {"text": "Hi", "html": [link], "as_written": ""},
-        "d": file | {"cut": False},
-        "c": file | {"data": ""},
+    remarks: object = ([(0, "display: none", "Hi")], [])
+    headers: object = ([("A", "a@example.com")], [], [], [], [], "Hi", [1], "a@b", [], [], [], [])
+    link = (0, "a", [("href", "https://a/")])
+    models: dict[bytes, object] = {
+        b"i": (headers, False, [(1, "Hi")], [], remarks),
+        b"o": (headers, ["Hi"], [[link]], [], remarks, ""),
+        b"d": ("text/plain", "Hi", False, "", [], remarks),
+        b"c": ("text/plain", "Hi", "", "", [], remarks),
     }
-    return [(kind + json.dumps(model)).encode() for kind, model in models.items()]
+    return [kind + packed(model) for kind, model in models.items()]
 
 
 def styles() -> list[bytes]:
@@ -101,6 +107,14 @@ SEEDS = {
         b"250 a\r\n250 b\r\n250 c\r\n354 d\r\n250 2.0.0 e\r\n",
         b"PROXY TCP4 192.0.2.7 192.0.2.1 9 25\r\n",
         b"\r\n\r\n\0\r\nQUIT\n\x21\x11\0\x0c" + bytes(12),
+    ],
+"mailbox": [
+        b'c UID SEARCH CHARSET UTF-8 OR (FROM "zoe" SINCE 4-Mar-2031) NOT HEADER To {1+}\r\na 1:*\r\n',
+        b"c SEARCH UNSEEN LARGER 9 KEYWORD x TEXT where SENTON 1-Jan-2031 UID 1,3:*\r\n",
+        b"c FETCH 1 (FULL BODYSTRUCTURE RFC822 BODY.PEEK[1.MIME] BODY[HEADER.FIELDS (To)]<0.9>)\r\n",
+        b'c LIST (SUBSCRIBED) "" ("%" "*") RETURN (CHILDREN)\r\nd STATUS INBOX (MESSAGES)\r\n',
+        b"c SELECT INBOX\r\nd STORE 1 +FLAGS (\\Deleted x)\r\ne CREATE a/b\r\nf UID MOVE 1 a/b\r\n",
+        b"c APPEND Drafts (\\Draft) {12+}\r\nTo: a@b\r\n\r\nx\r\nd IDLE\r\nDONE\r\ne ID (a b)\r\n",
     ],
     "imap": [
         b'* 1 FETCH (UID 7 FLAGS (\\Seen) INTERNALDATE " 4-Mar-2031 09:00:00 +0100" RFC822.SIZE 2 '

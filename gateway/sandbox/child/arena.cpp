@@ -3,65 +3,88 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstdlib>
 #include <new>
+#include <utility>
 
 namespace {
 
 constexpr std::size_t kHugePage = 2 << 20;
 constexpr std::size_t kSize = 4 * kHugePage;
+constexpr std::size_t kGrain = __STDCPP_DEFAULT_NEW_ALIGNMENT__;
+
+struct FreeBlock {
+  FreeBlock* next;
+};
 
 // A confined process has one thread.
 char* first = nullptr;
 std::size_t used = kSize;
+std::array<FreeBlock*, 64> free_by_grains{};
 
-void* allocate(std::size_t size, std::size_t alignment) {
-  size = std::max<std::size_t>(size, 1);
-  const std::size_t start = (used + alignment - 1) / alignment * alignment;
-  if (size <= kSize && start + size <= kSize) {
-    used = start + size;
-    return first + start;
-  }
+std::size_t grains_in(std::size_t size) {
+  return (std::max<std::size_t>(size, 1) - 1) / kGrain + 1;
+}
+
+void* from_malloc(std::size_t size, std::size_t alignment) {
   void* block = nullptr;
-  if (::posix_memalign(&block, std::max(alignment, sizeof(void*)), size) != 0)
-    throw std::bad_alloc();
+  if (::posix_memalign(&block, alignment, size) != 0) throw std::bad_alloc();
   return block;
 }
 
-void release(void* block) {
+void* allocate(std::size_t size) {
+  const std::size_t grains = grains_in(size);
+  if (grains < free_by_grains.size() && free_by_grains[grains] != nullptr)
+    return std::exchange(free_by_grains[grains], free_by_grains[grains]->next);
+  if (grains > (kSize - used) / kGrain) return from_malloc(size, kGrain);
+  return first + std::exchange(used, used + grains * kGrain);
+}
+
+// A block of unknown size counts as the smallest.
+void release(void* block, std::size_t size = 0) {
   const auto offset =
       reinterpret_cast<std::uintptr_t>(block) - reinterpret_cast<std::uintptr_t>(first);
-  if (first == nullptr || offset >= kSize) std::free(block);
+  const std::size_t grains = grains_in(size);
+  if (first == nullptr || offset >= kSize) {
+    std::free(block);
+  } else if (grains < free_by_grains.size()) {
+    free_by_grains[grains] = new (block) FreeBlock{free_by_grains[grains]};
+  }
 }
 
 }  // namespace
 
-void postern::sandbox::start_arena() {
+void postern::sandbox::reserve_arena() {
   void* area = ::mmap(nullptr, kSize + kHugePage, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (area == MAP_FAILED) return;
   first =
       static_cast<char*>(area) + (kHugePage - reinterpret_cast<std::uintptr_t>(area) % kHugePage);
   ::madvise(first, kSize, MADV_HUGEPAGE);
-  used = 0;
+}
+
+void postern::sandbox::start_arena() {
+  if (first != nullptr) used = 0;
 }
 
 void* operator new(std::size_t size) {
-  return allocate(size, __STDCPP_DEFAULT_NEW_ALIGNMENT__);
+  return allocate(size);
 }
 void* operator new(std::size_t size, std::align_val_t alignment) {
-  return allocate(size, static_cast<std::size_t>(alignment));
+  const auto bytes = static_cast<std::size_t>(alignment);
+  return bytes <= kGrain ? allocate(size) : from_malloc(size, bytes);
 }
 void operator delete(void* block) noexcept {
   release(block);
 }
-void operator delete(void* block, std::size_t /*size*/) noexcept {
-  release(block);
+void operator delete(void* block, std::size_t size) noexcept {
+  release(block, size);
 }
 void operator delete(void* block, std::align_val_t /*alignment*/) noexcept {
   release(block);
 }
-void operator delete(void* block, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
-  release(block);
+void operator delete(void* block, std::size_t size, std::align_val_t /*alignment*/) noexcept {
+  release(block, size);
 }

@@ -1,9 +1,12 @@
+// Where `new` takes its first megabytes from in a confined process: huge pages, of which only small
+// blocks are used again. Most messages need no more, and page faults were a fifth of their time.
 #pragma once
 
 namespace postern::sandbox {
 
-// From now on `new` takes its first megabytes from huge pages, and never gives them back. Most
-// messages need no more, and page faults were a fifth of the time of reading one.
+// Once, before the forks. It touches no page, so each process starts with blank ones.
+void reserve_arena();
+
 void start_arena();
 
 }  // namespace postern::sandbox

@@ -11,7 +11,6 @@
 
 #include "gateway/sandbox/child/arena.hpp"
 #include "gateway/sandbox/confine.hpp"
-#include "gateway/sandbox/limits.hpp"
 #include "mime/model.hpp"
 
 namespace postern::sandbox {
@@ -39,13 +38,13 @@ std::pair<Status, Frames> answer(const Service& service, Frames request) {
 bool serve_job(int socket, const Service& service, const Confinement& confinement) {
   // This also closes the zygote's socket, through which other messages come.
   if (::dup2(socket, kJobSocket) < 0 || ::close_range(kJobSocket + 1, ~0U, 0) != 0) return false;
-  const Channel channel(kJobSocket, std::chrono::steady_clock::now() + wall_time(service.cpu_time));
+  const Channel channel(kJobSocket, Deadline::max());  // its alarm ends a process that waits
   start_arena();
   if (!confinement.apply() || !channel.send(Status::confined)) return false;
   auto request = channel.receive_frames();
   if (!request) return false;
   const auto [status, frames] = answer(service, std::move(*request));
-  return channel.send(status) && channel.send({frames.begin(), frames.end()});
+  return channel.send({frames.begin(), frames.end()}, status);
 }
 
 void set_signals() {
@@ -70,6 +69,7 @@ int run_zygote(const Service& service) {
     set_signals();
     ::prctl(PR_SET_DUMPABLE, 0);  // no core dumps of mail, and no debuggers
     service.prepare();
+    reserve_arena();
     const Confinement confinement(service.cpu_time);
     for (int socket = 0; (socket = receive_descriptor(STDIN_FILENO)) >= 0; ::close(socket)) {
       if (::fork() == 0) {

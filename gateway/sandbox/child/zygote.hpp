@@ -9,6 +9,16 @@
 
 namespace postern::sandbox {
 
+// Reading it before the first fork builds the libraries' tables once, not in every process.
+inline constexpr std::string_view kSampleMessage =
+    "From: =?iso-8859-1?q?Zo=EB?= <zoe@example.com>\r\n"
+    "Date: Tue, 1 Dec 2026 09:00:00 +0000\r\n"
+    "Content-Type: text/html; charset=windows-1252\r\n"
+    "\r\n"
+    "<style>@media (min-width: 1px) { p.a { color: navy; font-size: small } }</style>"
+    "<p class=a style='overflow: visible'>Gr\xFC\xDF dich&zwnj; <a href=\"https://b\xFC"
+    "cher.example/\">www.example.com</a><blockquote>Hello</blockquote>\r\n";
+
 struct Service {
   std::chrono::seconds cpu_time;
   std::function<void()> prepare;         // loads what a confined process could not

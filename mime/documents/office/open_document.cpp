@@ -22,7 +22,8 @@ constexpr std::string_view kContainers =
     "ruby table-of-content index-body index-title master-page header footer";
 
 std::optional<double> points_of(std::string_view length, double font_points) {
-  const std::vector<css::Token> tokens = css::tokenize(length);
+  css::TokenStore store;
+  const css::Tokens tokens = store.tokenize(length);
   const auto parsed = tokens.size() == 1 ? css::length_of(tokens[0], {}) : std::nullopt;
   return parsed ? std::optional(parsed->pixels * 0.75 + parsed->percent * font_points / 100)
                 : std::nullopt;

@@ -40,7 +40,15 @@ TEST(Sandbox, GoesOnAfterContentThatItCannotRead) {
 }
 
 TEST(Sandbox, AnswersAreNotTrusted) {
-  EXPECT_THROW(sandbox::to_inbound({"{\"headers\":7}"}), mime::Unreadable);
+  const auto frame_with = [](const mime::Section& section) {
+    return sandbox::to_frames(mime::InboundMessage{.sections = {section}}).front();
+  };
+  const std::string good = frame_with({mime::SectionKind::quote, "Zoë"});
+  EXPECT_EQ(sandbox::to_inbound({good}).sections.at(0).text, "Zoë");
+  for (const std::string& bad :
+       {good + "x", good.substr(0, good.size() - 1), std::string(64, '\xFF'),
+        frame_with({.text = "Zo\xEB"}), frame_with({static_cast<mime::SectionKind>(4)})})
+    EXPECT_THROW(sandbox::to_inbound({bad}), mime::Unreadable);
   EXPECT_THROW(sandbox::validate(mime::InboundMessage{.headers = {.subject = "a\r\nBcc: x"}}),
                mime::Unreadable);
   EXPECT_THROW(

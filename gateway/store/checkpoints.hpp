@@ -1,0 +1,33 @@
+// Copies SQLite's log into the database on a thread of its own. SQLite would do it within a commit,
+// and every message would wait for that.
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+namespace postern::store {
+
+class Checkpoints {
+ public:
+  // `copy` runs a passive checkpoint on a connection of its own, and does not throw.
+  explicit Checkpoints(std::function<void()> copy) : copy_(std::move(copy)) {}
+
+  // For the writer, after each commit. True if it is to copy the rest of the log itself: only one
+  // that is copied to its very end is written from its start again.
+  bool is_writers_turn(int pages_in_log);
+
+ private:
+  enum class State { idle, copying, copied };
+
+  void run(const std::stop_token& stop);
+
+  std::function<void()> copy_;
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  State state_ = State::idle;
+  std::jthread thread_;
+};
+
+}  // namespace postern::store

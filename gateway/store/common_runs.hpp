@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <vector>
+
+namespace postern::store {
+
+// Runs of words that the store has lately called nobody's own: footers, templates and the agent's
+// quoted replies. They are much of all mail, and need not be looked up each time. Only for use
+// within Store::transact(), which runs alone.
+class CommonRuns {
+ public:
+  bool has(std::int64_t run, std::int64_t time) const {
+    return is_fresh(time) && runs_[place_of(run)] == run;
+  }
+
+  void add(std::int64_t run, std::int64_t time) {
+    if (!is_fresh(time)) {
+      runs_.assign(kPlaces, -1);
+      since_ = time;
+    }
+    runs_[place_of(run)] = run;
+  }
+
+ private:
+  static constexpr std::size_t kPlaces = 1 << 17;
+  // An erasure or a new policy can make a run someone's own again.
+  static constexpr std::int64_t kSeconds = 10;
+
+  static std::size_t place_of(std::int64_t run) { return static_cast<std::size_t>(run) % kPlaces; }
+  bool is_fresh(std::int64_t time) const {
+    return !runs_.empty() && std::abs(time - since_) < kSeconds;
+  }
+
+  std::vector<std::int64_t> runs_;
+  std::int64_t since_ = 0;
+};
+
+}  // namespace postern::store
