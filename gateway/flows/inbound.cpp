@@ -47,7 +47,7 @@ class Arrival {
     if (mode_ == Mode::preview) return outcome_;
     if (outcome_.fate == Fate::delivered) is_relayed() ? relay() : file();
     recorder_.log(outcome_);
-    return outcome_;
+    return std::move(outcome_);
   }
 
  private:

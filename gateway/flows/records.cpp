@@ -30,18 +30,22 @@ std::vector<std::string> rule_names(const policy::Verdict& verdict) {
   return names;
 }
 
-json::array removals_of(std::vector<mime::Removal> removals) {
+json::array removals_of(const std::vector<mime::Removal>& removals) {
   constexpr std::array kKinds{"hidden_text", "unshown_text", "invisible_characters", "encoded_blob",
                               "remote_content"};
-  std::ranges::stable_sort(removals, {}, &mime::Removal::kind);
   json::array array;
+  array.reserve(removals.size());
   std::size_t room = kMaxRemovedText;
-  for (const auto& [kind, reason, text] : removals) {
-    const bool fits = text.size() <= room;
-    if (fits) room -= text.size();
-    array.push_back(json::object{{"kind", kKinds.at(static_cast<std::size_t>(kind))},
-                                 {"reason", reason},
-                                 {"text", fits ? text : ""}});
+  for (std::size_t turn = 0; turn < kKinds.size(); ++turn) {
+    for (const auto& [kind, reason, text] : removals) {
+      if (static_cast<std::size_t>(kind) != turn) continue;
+      const bool fits = text.size() <= room;
+      if (fits) room -= text.size();
+      json::object& one = array.emplace_back(json::object(3)).as_object();
+      one["kind"] = kKinds.at(turn);
+      one["reason"] = reason;
+      one["text"] = fits ? std::string_view(text) : "";
+    }
   }
   return array;
 }
@@ -57,16 +61,18 @@ json::object to_json(const store::Mail& mail, const Outcome& outcome) {
                                     {"evidence", evidence}});
     if (would != action) findings.back().as_object()["would"] = name_of(would);
   }
-  return {{"decision", outcome.fate == Fate::delivered ? "passed" : name_of(outcome.fate)},
-          {"client", mail.client},
-          {"sender", json_text(mail.envelope.sender)},
-          {"recipients", json_array(mail.envelope.recipients, json_text)},
-          {"from", outcome.author},
-          {"subject", outcome.subject},
-          {"score", outcome.score},
-          {"paused", outcome.paused},
-          {"findings", std::move(findings)},
-          {"removed", removals_of(outcome.remarks.removals)}};
+  json::object detail{
+      {"decision", outcome.fate == Fate::delivered ? "passed" : name_of(outcome.fate)},
+      {"client", mail.client},
+      {"sender", json_text(mail.envelope.sender)},
+      {"recipients", json_array(mail.envelope.recipients, json_text)},
+      {"from", outcome.author},
+      {"subject", outcome.subject},
+      {"score", outcome.score},
+      {"paused", outcome.paused}};
+  detail["findings"] = std::move(findings);
+  detail["removed"] = removals_of(outcome.remarks.removals);
+  return detail;
 }
 
 void record_act(const Gateway& gateway, store::Transaction& transaction, std::string_view event,

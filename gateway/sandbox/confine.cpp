@@ -23,6 +23,8 @@ std::vector<sock_filter> compile_filter() {
   const std::unique_ptr<void, decltype(&seccomp_release)> filter(
       seccomp_init(SCMP_ACT_ERRNO(EACCES)), seccomp_release);
   if (!filter) check(-ENOMEM);
+  // As a tree: at each load, the kernel runs the filter once for every system call that it has.
+  check(seccomp_attr_set(filter.get(), SCMP_FLTATR_CTL_OPTIMIZE, 2));
   for (const int call : {SCMP_SYS(recvfrom), SCMP_SYS(sendto), SCMP_SYS(poll), SCMP_SYS(ppoll),
                          SCMP_SYS(brk), SCMP_SYS(munmap), SCMP_SYS(mremap), SCMP_SYS(futex),
                          SCMP_SYS(clock_gettime), SCMP_SYS(getrandom), SCMP_SYS(exit_group)}) {

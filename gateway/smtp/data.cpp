@@ -17,6 +17,7 @@ bool DataReader::read(std::string& input) {
   constexpr std::string_view kEnd = ".\r\n";
   std::string_view rest = input;
   bool ended = false;
+  if (data_.empty() && !too_large_) data_.reserve(input.size());
   while (!rest.empty() && !ended) {
     if (at_line_start_) {
       if (rest.size() < kEnd.size() && kEnd.starts_with(rest)) break;

@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 #include "gateway/store/schema.hpp"
@@ -12,7 +13,7 @@ namespace {
 
 constexpr std::size_t kMaxIdleReaders = 16;
 constexpr std::size_t kFullBatch = 4;
-constexpr std::chrono::milliseconds kGatherTime{2};
+constexpr int kMostYields = 3;
 
 class PooledStore final : public Store {
  public:
@@ -45,13 +46,16 @@ class PooledStore final : public Store {
     Job job{.work = work};
     std::unique_lock lock(mutex_);
     waiting_.push_back(&job);
-    if (waiting_.size() == kFullBatch) waiting_.front()->woken.notify_one();
     job.woken.wait(lock, [&] { return job.done || (!committing_ && waiting_.front() == &job); });
     if (!job.done) {
       committing_ = true;
-      // A commit costs more than its work. While others have been coming, they are waited for.
-      if (has_company_)
-        job.woken.wait_for(lock, kGatherTime, [&] { return waiting_.size() >= kFullBatch; });
+      // A commit costs more than its work, so others that are ready to run get a chance to join it.
+      for (int turn = 0; has_company_ && turn < kMostYields && waiting_.size() < kFullBatch;
+           ++turn) {
+        lock.unlock();
+        std::this_thread::yield();
+        lock.lock();
+      }
       const std::vector<Job*> batch = std::exchange(waiting_, {});
       lock.unlock();
       commit(batch);
@@ -84,7 +88,7 @@ class PooledStore final : public Store {
       } else {
         for (Job* job : batch) run(*job);
       }
-      writer_->run("COMMIT", {});
+      writer_->commit();
     } catch (...) {
       writer_->abandon_transaction();
       for (Job* job : batch) job->failure = std::current_exception();

@@ -10,6 +10,7 @@ class Connection : public Transaction {
  public:
   // A writer is alone until it commits, also among processes.
   virtual void begin(bool to_write) = 0;
+  virtual void commit() { run("COMMIT", {}); }  // of a writer
   virtual bool in_transaction() const = 0;
 
   // Harmless if the database has already rolled back, or is gone.

@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "gateway/store/checkpoints.hpp"
+#include "gateway/store/gathered_writes.hpp"
 #include "gateway/store/pooled.hpp"
 #include "gateway/system/descriptor.hpp"
 #include "gateway/system/log.hpp"
@@ -17,6 +19,8 @@ namespace {
 
 // How long to wait for another process, such as `postern held release`.
 constexpr int kBusyMilliseconds = 20'000;
+
+constexpr const char* kInMemory = ":memory:";
 
 struct Closer {
   void operator()(sqlite3* database) const { sqlite3_close_v2(database); }
@@ -62,10 +66,17 @@ class Sqlite final : public Connection {
   }
 
   void begin(bool to_write) override {
-    // A connection is for one of the two. Fingerprints make the writer touch pages all over.
-    if (!std::exchange(has_begun_, true))
-      run(to_write ? "PRAGMA cache_size = -32768" : "PRAGMA query_only = ON", {});
+    // A connection is for one of the two. A larger cache would not help: most commits walk all of
+    // it.
+    if (!std::exchange(has_begun_, true) && !to_write) run("PRAGMA query_only = ON", {});
     run(to_write ? "BEGIN IMMEDIATE" : "BEGIN", {});
+  }
+
+  void commit() override {
+    if (!waiting_writes_) waiting_writes_ = std::make_unique<GatheredWrites::Waiting>();
+    std::optional<GatheredWrites> gathered;
+    if (file_ != kInMemory) gathered.emplace(database_.get(), *waiting_writes_);
+    run("COMMIT", {});
   }
 
   void scrub() override {
@@ -139,6 +150,7 @@ class Sqlite final : public Connection {
 
   std::string file_;
   bool has_begun_ = false;
+  std::unique_ptr<GatheredWrites::Waiting> waiting_writes_;
   std::unique_ptr<sqlite3, Closer> database_;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, Closer>, std::less<>> statements_;
   Checkpoints checkpoints_{[this] { copy_log(); }};
@@ -155,7 +167,7 @@ std::unique_ptr<Store> open_sqlite(const std::filesystem::path& file) {
 }
 
 std::unique_ptr<Store> open_scratch() {
-  return pooled_store([] { return std::make_unique<Sqlite>(":memory:"); }, true);
+  return pooled_store([] { return std::make_unique<Sqlite>(kInMemory); }, true);
 }
 
 }  // namespace postern::store

@@ -1,7 +1,7 @@
 // A document tree as selectors see it.
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -19,9 +19,9 @@ struct Element {
 
   const Element* parent = nullptr;
   std::vector<const Element*> children;
-  std::size_t index = 0;          // among its siblings
-  std::size_t index_of_type = 0;  // among those of its name
-  std::size_t count_of_type = 1;
+  std::uint32_t index = 0;          // among its siblings
+  std::uint32_t index_of_type = 0;  // among those of its name
+  std::uint32_t count_of_type = 1;
   bool has_text = false;
 
   std::optional<std::string_view> attribute(std::string_view wanted) const {

@@ -26,6 +26,7 @@ struct Length {
   double percent = 0;
 
   double of(double basis) const { return pixels + percent * basis / 100; }
+  bool operator==(const Length&) const = default;
 };
 
 std::optional<Length> length_of(const Token& token, const Units& units);

@@ -25,10 +25,10 @@ Key key_of(const Compound& compound) {
   return {};
 }
 
-Key ancestor_key(const Selector& selector) {
+Key ancestor_key(const Selector& selector, std::size_t commonest) {
   for (std::size_t i = selector.compounds.size() - 1; i > 0; --i) {
     if (!mime::contains(" >", selector.compounds[i].combinator)) continue;
-    if (const Key key = key_of(selector.compounds[i - 1]); key.is_rare()) return key;
+    if (const Key key = key_of(selector.compounds[i - 1]); key.kind <= commonest) return key;
   }
   return {};
 }
@@ -53,9 +53,10 @@ RuleIndex::RuleIndex(const Sheet& sheet) {
     for (const Selector& selector : *rule.selectors) {
       if (selector.pseudo == Pseudo::other) continue;
       const Key key = key_of(selector.compounds.back());
-      const Key above = key.is_rare() ? Key{} : ancestor_key(selector);
+      const Key above =
+          key.is_rare() ? Key{} : ancestor_key(selector, key.kind == kNone ? kName : kClass);
       Bucket* bucket = &for_all_;
-      if (above.is_rare()) {
+      if (above.kind != kNone) {
         bucket = &by_ancestor_.at(above.kind)[above.name];
       } else if (key.kind != kNone) {
         bucket = &by_subject_.at(key.kind)[key.name];

@@ -13,7 +13,7 @@ constexpr int kMaxImportDepth = 4;
 bool is_broken(Tokens tokens) {
   return std::ranges::any_of(tokens, [](const Token& token) {
     return token.kind == Kind::bad || token.is(')') || token.is(']') || token.is('}') ||
-           is_broken(token.children);
+           (!token.children.empty() && is_broken(token.children));
   });
 }
 

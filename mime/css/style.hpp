@@ -17,7 +17,7 @@ template <typename Value>
 using Sides = std::array<Value, 4>;
 enum Side : std::size_t { kTop, kRight, kBottom, kLeft };
 
-enum class Layout {
+enum class Layout : char {
   none,
   contents,
   text,
@@ -35,17 +35,19 @@ enum class Layout {
 struct Display {
   Layout layout = Layout::text;
   bool on_a_line = true;
+  bool operator==(const Display&) const = default;
 };
 
-enum class Position { in_flow, relative, absolute, fixed };
-enum class Overflow { visible, hidden, scroll };
-enum class Face { serif, sans_serif, monospace };
+enum class Position : char { in_flow, relative, absolute, fixed };
+enum class Overflow : char { visible, hidden, scroll };
+enum class Face : char { serif, sans_serif, monospace };
 
 // One transform function: a 4x4 matrix by rows, and a move by a share of the box's size.
 struct TransformStep {
   std::array<double, 16> matrix{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
   double percent_x = 0;
   double percent_y = 0;
+  bool operator==(const TransformStep&) const = default;
 };
 using Transform = std::vector<TransformStep>;
 
@@ -54,6 +56,7 @@ struct FilterStep {
   double gain = 1;
   double lift = 0;
   double opacity = 1;
+  bool operator==(const FilterStep&) const = default;
 };
 
 struct Shadow {
@@ -62,11 +65,13 @@ struct Shadow {
   double y = 0;
   double spread = 0;
   bool inset = false;
+  bool operator==(const Shadow&) const = default;
 };
 
 struct LineHeight {
   double pixels = 0;
   double factor = 1.15;
+  bool operator==(const LineHeight&) const = default;
 };
 
 struct Variables;
@@ -93,6 +98,7 @@ struct InheritedStyle {
   Length text_indent;
   double letter_spacing = 0;
   double word_spacing = 0;
+  bool operator==(const InheritedStyle&) const = default;
 };
 
 struct Style : InheritedStyle {
@@ -162,6 +168,7 @@ struct Style : InheritedStyle {
   bool clips() const {
     return overflow_x != Overflow::visible || overflow_y != Overflow::visible || contains_paint;
   }
+  bool operator==(const Style&) const = default;
 };
 
 }  // namespace postern::css

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cstdlib>
 #include <memory>
 
@@ -20,12 +21,21 @@ bool is_blank(char c) {
   return c == ' ' || c == '\t' || is_newline(c);
 }
 
-bool starts_name(char c) {
+constexpr bool starts_name(char c) {
   return mime::is_alpha(c) || c == '_' || static_cast<unsigned char>(c) >= 0x80;
 }
 
+constexpr auto kInName = [] {
+  std::array<bool, 256> all{};
+  for (std::size_t byte = 0; byte < all.size(); ++byte) {
+    const auto c = static_cast<char>(byte);
+    all.at(byte) = starts_name(c) || is_digit(c) || c == '-';
+  }
+  return all;
+}();
+
 bool in_name(char c) {
-  return starts_name(c) || is_digit(c) || c == '-';
+  return kInName[static_cast<unsigned char>(c)];
 }
 
 class Tokenizer {
@@ -43,10 +53,11 @@ class Tokenizer {
         ++at_;
         break;
       }
-      if (skip("/*")) {
+      if (peek() == '/' && skip("/*")) {
         at_ = std::min(text_.size() - 2, text_.find("*/", at_)) + 2;
       } else {
-        unfinished_.push_back(next(depth));
+        const Token token = next(depth);
+        if (token.kind != Kind::space || !follows_semicolon(first)) unfinished_.push_back(token);
       }
     }
     const Tokens tokens = store_.keep(Tokens(unfinished_).subspan(first));
@@ -55,6 +66,11 @@ class Tokenizer {
   }
 
  private:
+  // White space means nothing there.
+  bool follows_semicolon(std::size_t first) const {
+    return unfinished_.size() > first && unfinished_.back().is(';');
+  }
+
   char peek(std::size_t ahead = 0) const {
     return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
   }
@@ -66,7 +82,8 @@ class Tokenizer {
   }
 
   void skip_blanks() {
-    while (is_blank(peek())) ++at_;
+    at_ = std::find_if_not(text_.begin() + at_, text_.end(), [](char c) { return is_blank(c); }) -
+          text_.begin();
   }
 
   void skip_one_blank() {
@@ -111,7 +128,8 @@ class Tokenizer {
 
   std::string_view take_name() {
     const std::size_t start = at_;
-    while (in_name(peek())) ++at_;
+    at_ = std::find_if_not(text_.begin() + at_, text_.end(), [](char c) { return in_name(c); }) -
+          text_.begin();
     if (!escapes(0)) return text_.substr(start, at_ - start);
     std::string name(text_.substr(start, at_ - start));
     while (in_name(peek()) || escapes(0)) {
@@ -140,10 +158,9 @@ class Tokenizer {
     token.plain = at_ == integer_end;
     constexpr double kLargest = 1e9;
     const std::string_view digits = text_.substr(start, at_ - start);
-    // strtod is slow, but only it tells an overflow from an underflow.
-    token.number = token.plain && token.symbol == 0
-                       ? mime::number_or<unsigned>(digits, kLargest)
-                       : std::strtod(std::string(digits).c_str(), nullptr);
+    // strtod is slow, but only it takes a plus, and tells an overflow from an underflow.
+    if (std::from_chars(digits.begin(), digits.end(), token.number).ec != std::errc())
+      token.number = std::strtod(std::string(digits).c_str(), nullptr);
     token.number = std::clamp(token.number, -kLargest, kLargest);
     if (starts_ident(0)) {
       token.kind = Kind::dimension;
@@ -202,7 +219,8 @@ class Tokenizer {
   // 4.3.4
   Token take_ident_like(int depth) {
     std::string_view name = take_name();
-    if (!skip("(")) return {.kind = Kind::ident, .text = name};
+    if (peek() != '(') return {.kind = Kind::ident, .text = name};
+    ++at_;
     name = store_.keep_in_lower_case(name);
     if (name == "url") {
       skip_blanks();
@@ -222,6 +240,8 @@ class Tokenizer {
       skip_blanks();
       return {.kind = Kind::space};
     }
+    if (starts_name(c)) return take_ident_like(depth);
+    if (c == ':' || c == ';' || c == ',') return {.kind = Kind::delimiter, .symbol = text_[at_++]};
     if (c == '"' || c == '\'') return take_string();
     if (starts_number()) return take_numeric();
     // Both stand for the HTML comment marks that old mail puts around a style sheet.
@@ -302,7 +322,7 @@ std::vector<Token> without_spaces(Tokens tokens) {
 bool calls_any(Tokens tokens, const mime::WordList& functions) {
   return std::ranges::any_of(tokens, [&](const Token& token) {
     return (token.kind == Kind::function && mime::is_one_of(token.text, functions)) ||
-           calls_any(token.children, functions);
+           (!token.children.empty() && calls_any(token.children, functions));
   });
 }
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <boost/container_hash/hash.hpp>
 #include <map>
+#include <utility>
 
 #include "mime/css/conditions.hpp"
 #include "mime/css/properties.hpp"
@@ -39,6 +39,15 @@ std::string_view why_not_drawn(const css::Style& style) {
   return css::doubt_about(style);
 }
 
+bool is_plain_table_part(const Box& box) {
+  return box.layout() >= Layout::table && box.layout() < Layout::cell &&
+         std::ranges::all_of(
+             box.contents,
+             [&](const Box* child) {
+               return !child->hidden.empty() || child->layout() > box.layout();
+             });
+}
+
 // What a column does to its cells is not worked out.
 bool may_hide_cells(const Box& box) {
   constexpr double kDark = 0.3;
@@ -49,30 +58,20 @@ bool may_hide_cells(const Box& box) {
          std::ranges::any_of(box.contents, [](const Box* inner) { return may_hide_cells(*inner); });
 }
 
-void restyle_first(css::Style& style, const css::Style& first) {
-  const bool recoloured = first.color != style.color || first.fill != style.fill;
-  if (first.font_size < style.font_size / 2 || first.opacity < 1 || !first.visible ||
-      first.background.alpha > 0 || !first.gradient.empty() || !css::doubt_about(first).empty() ||
-      (recoloured && style.first_color)) {
-    style.doubt = "a style for its first line or letter";
-  }
-  if (recoloured) style.first_color = first.fill.value_or(first.color);
-}
-
 }  // namespace
 
 Page::Page(std::string_view html)
     : document_(html),
       budget_(html.size()),
       sheet_{.quirks = document_.quirks()},
-      cascade_(sheet_, budget_) {
+      styles_(sheet_, budget_) {
   for (const auto* node = document_.top().first_child; node != nullptr; node = node->next_sibling) {
     if (node->kind == Kind::comment) comments_.push_back(node->text);
   }
   Box& top = add_element(document_.root());
   read_sheets(top);
   rules_.emplace(sheet_);
-  css::RuleIndex::Opened opened;
+  Opened opened;
   style(top, {}, opened);
   if (!top.hidden.empty()) return;
   lay_out_page(top);
@@ -95,21 +94,28 @@ Box& Page::add_element(const markup::Node& element) {
 
 void Page::add_contents(Box& box, const markup::Node& element) {
   std::map<std::string_view, std::size_t> counts;
+  // A third of all boxes would be the white space in tables, which seldom counts.
+  const bool is_grid = is_one_of(box.name, "table thead tbody tfoot tr");
+  bool skipped_space = false;
   for (const auto* node = element.first_child; node != nullptr; node = node->next_sibling) {
     if (node->kind == Kind::comment) {
       comments_.push_back(node->text);
     } else if (node->kind == Kind::element) {
       Box& child = add_element(*node);
       child.parent = &box;
+      child.lost_space = std::exchange(skipped_space, false);
       child.index = box.children.size();
       child.index_of_type = counts[child.name]++;
       box.children.push_back(&child);
       box.contents.push_back(&child);
+    } else if (is_grid && trim(node->text).empty()) {
+      box.has_text = skipped_space = true;
     } else {
       box.has_text = true;
       box.contents.emplace_back(&boxes_.emplace_back())->text = node->text;
     }
   }
+  box.lost_last_space = skipped_space;
   for (Box* child : box.contents) {
     if (!child->is_text()) child->count_of_type = counts[child->name];
   }
@@ -162,45 +168,13 @@ std::string Page::quirk_of(const Box& box) const {
                      color.alpha);
 }
 
-std::size_t Page::Hash::operator()(const Situation& situation) const {
-  const css::Sources& sources = situation.sources;
-  std::size_t hash =
-      boost::hash_value(std::tuple(situation.parent, sources.hints, sources.inline_style));
-  boost::hash_combine(hash, situation.name);
-  for (const auto* matches : {&sources.defaults, &sources.authored}) {
-    for (const css::Match& match : *matches) boost::hash_combine(hash, match.selector);
-  }
-  return hash;
-}
-
-css::Style Page::style_in(const Situation& situation) {
-  const auto& [parent, name, sources] = situation;
-  css::Style own = cascade_.compute(sources, Pseudo::none, *parent);
-  for (const Pseudo pseudo : {Pseudo::first_line, Pseudo::first_letter}) {
-    if (sources.style(pseudo)) restyle_first(own, cascade_.compute(sources, pseudo, own));
-  }
-  if (sources.style(Pseudo::details_content) && name == "details")
-    own.doubt = "a style for its details";
-  // They fill the pane in quirks mode only if nothing says otherwise (Quirks Mode 3.6).
-  if (sheet_.quirks && is_one_of(name, "html body") && (own.height || own.max_height))
-    own.min_height.reset();
-  return own;
-}
-
-void Page::style(Box& box, const css::Style& parent, css::RuleIndex::Opened& opened) {
-  Situation situation{
-      &parent,
+void Page::style(Box& box, const css::Style& parent, Opened& opened) {
+  const auto [own, sources] = styles_.of_element(
       box.name,
-      {default_rules(sheet_.quirks).find(box, {}, budget_),
-       parsed(quirk_of(box) + presentational_hints(box)), rules_->find(box, opened, budget_),
-       parsed(box.attribute("style").value_or(""))}};
-  auto known = styles_.find(situation);
-  if (known == styles_.end()) {
-    css::Style computed = style_in(situation);
-    known = styles_.emplace(std::move(situation), std::move(computed)).first;
-  }
-  const css::Sources& sources = known->first.sources;
-  const css::Style& own = known->second;
+      {default_rules(sheet_.quirks).find(box, opened.defaults, budget_),
+       parsed(quirk_of(box) + presentational_hints(box)),
+       rules_->find(box, opened.authored, budget_), parsed(box.attribute("style").value_or(""))},
+      parent);
   box.style = &own;
   box.sources = &sources;
   box.hidden = why_not_drawn(own);
@@ -215,9 +189,10 @@ void Page::style(Box& box, const css::Style& parent, css::RuleIndex::Opened& ope
   }
 }
 
-void Page::style_contents(Box& box, css::RuleIndex::Opened& opened) {
-  const std::size_t opened_above = opened.size();
-  rules_->open(box, opened, budget_);
+void Page::style_contents(Box& box, Opened& opened) {
+  const std::pair opened_above(opened.defaults.size(), opened.authored.size());
+  default_rules(sheet_.quirks).open(box, opened.defaults, budget_);
+  rules_->open(box, opened.authored, budget_);
   std::string_view hidden = why_never_drawn(box);
   if (box.style->skips_content) hidden = "its content is skipped or replaced";
   const bool collapsed = box.name == "details" && !box.attribute("open");
@@ -232,16 +207,30 @@ void Page::style_contents(Box& box, css::RuleIndex::Opened& opened) {
     }
     style(*child, *box.style, opened);
   }
-  opened.resize(opened_above);
+  opened.defaults.resize(opened_above.first);
+  opened.authored.resize(opened_above.second);
+  if (hidden.empty() && !is_plain_table_part(box)) restore_spaces(box);
+}
+
+void Page::restore_spaces(Box& box) {
+  if (!box.lost_last_space && std::ranges::none_of(box.contents, &Box::lost_space)) return;
+  const auto add_space = [&] {
+    box.contents.push_back(&boxes_.emplace_back(Box{.text = " ", .style = box.style}));
+  };
+  for (Box* child : std::exchange(box.contents, {})) {
+    if (child->lost_space) add_space();
+    box.contents.push_back(child);
+  }
+  if (box.lost_last_space) add_space();
 }
 
 void Page::add_generated(Box& box, const css::Sources& sources, Pseudo pseudo) {
-  const css::Style& own =
-      generated_styles_.emplace_back(cascade_.compute(sources, pseudo, *box.style));
+  const css::Style& own = styles_.of_generated(sources, pseudo, *box.style);
   if (!own.content || !why_not_drawn(own).empty()) return;
   budget_.spend(own.content->size());
   Box& text = boxes_.emplace_back(Box{.text = *own.content, .style = &own});
-  Box& generated = boxes_.emplace_back(Box{{.name = "::"}, {&text}});
+  Box& generated = boxes_.emplace_back(Box{{.name = "::"}});
+  generated.contents = {&text};
   generated.style = &own;
   box.contents.insert(pseudo == Pseudo::before ? box.contents.begin() : box.contents.end(),
                       &generated);

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "mime/css/cascade.hpp"
 #include "mime/html/box.hpp"
+#include "mime/html/styles.hpp"
 #include "mime/markup/document.hpp"
 
 namespace postern::mime {
@@ -22,24 +22,17 @@ class Page {
   const std::vector<std::string>& remote_sheets() const { return sheet_.remote; }
 
  private:
-  // All that an element's style follows from. Mail repeats its rows and cells.
-  struct Situation {
-    const css::Style* parent;
-    std::string_view name;
-    css::Sources sources;
-
-    bool operator==(const Situation&) const = default;
-  };
-  struct Hash {
-    std::size_t operator()(const Situation& situation) const;
+  struct Opened {
+    css::RuleIndex::Opened defaults;
+    css::RuleIndex::Opened authored;
   };
 
   Box& add_element(const markup::Node& element);
   void add_contents(Box& box, const markup::Node& element);
   void read_sheets(const Box& box);
-  void style(Box& box, const css::Style& parent, css::RuleIndex::Opened& opened);
-  css::Style style_in(const Situation& situation);
-  void style_contents(Box& box, css::RuleIndex::Opened& opened);
+  void style(Box& box, const css::Style& parent, Opened& opened);
+  void style_contents(Box& box, Opened& opened);
+  void restore_spaces(Box& box);
   void add_generated(Box& box, const css::Sources& sources, css::Pseudo pseudo);
   std::string quirk_of(const Box& box) const;
   const css::Declarations* parsed(std::string_view declarations);
@@ -47,12 +40,10 @@ class Page {
   markup::Document document_;
   css::Budget budget_;
   css::Sheet sheet_;
-  css::Cascade cascade_;
+  Styles styles_;
   std::optional<css::RuleIndex> rules_;
   std::unordered_map<std::string_view, css::Declarations> declarations_;
   std::deque<Box> boxes_;
-  std::unordered_map<Situation, css::Style, Hash> styles_;
-  std::deque<css::Style> generated_styles_;
   std::vector<std::string_view> comments_;
 };
 

@@ -58,7 +58,7 @@ struct Stack {
 
 struct Scene {
   std::vector<Patch> patches;
-  std::vector<Ink> inks;  // in the document's order
+  std::deque<Ink> inks;  // in the document's order
   std::deque<Group> groups;
   std::deque<Stack> stacks;
 };

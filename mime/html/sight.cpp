@@ -74,16 +74,21 @@ class Sample {
   const Group* group_;
 };
 
-// `patches` are in the order of painting. Pictures below count as not loaded.
+// `patches` are in the order of painting.
+Patches::const_iterator first_above_of(const Ink& ink, const Patches& patches) {
+  return std::ranges::find_if(patches, [&](const Patch* patch) { return ink.turn < patch->turn; });
+}
+
+// Pictures below count as not loaded.
 std::string_view why_unseen(const Ink& ink, const Color& color, const Patches& patches,
                             double share) {
-  const auto first_above =
-      std::ranges::find_if(patches, [&](const Patch* patch) { return ink.turn < patch->turn; });
+  const auto first_above = first_above_of(ink, patches);
   Sample sample(color, ink.group);
   for (auto below = std::make_reverse_iterator(first_above); below != patches.rend(); ++below) {
     sample.put_below(css::mix((*below)->darkest, (*below)->lightest, share), (*below)->group);
   }
   if (!Sample(sample).is_readable()) return "too little contrast";
+  if (first_above == patches.end()) return "";
   for (auto above = first_above; above != patches.end(); ++above) {
     const Patch& patch = **above;
     sample.put_above(
@@ -157,7 +162,7 @@ class Canvas {
 };
 
 // Beyond the pane, a person only finds what other text leads them to.
-void drop_what_is_off_the_page(std::vector<Ink>& inks) {
+void drop_what_is_off_the_page(std::deque<Ink>& inks) {
   double right = css::kViewportWidth - kWidestGap;
   double bottom = css::kViewportHeight;
   std::erase_if(inks, [&](const Ink& ink) {
@@ -192,7 +197,8 @@ void judge_words(Box& root, css::Budget& budget) {
   for (const Ink& ink : scene.inks) {
     canvas.find(ink, there, near);
     if (before != nullptr && before->style == ink.style && before->group == ink.group &&
-        there == there_before && near == near_before) {
+        there == there_before && near == near_before &&
+        first_above_of(*before, near) == first_above_of(ink, near)) {
       ink.word->hidden = before->word->hidden;
       continue;
     }

@@ -3,6 +3,7 @@
 #include <unicode/uchar.h>
 
 #include <array>
+#include <numeric>
 
 #include "mime/text/unicode.hpp"
 
@@ -56,6 +57,12 @@ double width_of(std::string_view text, const css::Style& style) {
 
 void find_words(Box& box) {
   const std::string_view text = box.text;
+  const auto is_start = [](char before, char c) {
+    return is_space(before) && !is_space(c) ? 1 : 0;
+  };
+  if (trim(text).empty()) return;
+  box.words.reserve(
+      std::inner_product(text.begin(), text.end() - 1, text.begin() + 1, 1, std::plus(), is_start));
   for (std::size_t at = 0, done = 0; at < text.size();) {
     if (is_space(text[at])) {
       ++at;

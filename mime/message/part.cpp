@@ -91,10 +91,11 @@ std::string Part::content() const {
 }
 
 std::string Part::text() const {
-  const std::string bytes = content();
+  std::string bytes = content();
   std::string_view charset = type["charset"];
   if (charset.empty() && type.value == "text/html") charset = meta_charset(bytes);
-  std::string decoded = to_utf8(bytes, charset);
+  std::string decoded =
+      is_utf8_already(bytes, charset) ? std::move(bytes) : to_utf8(bytes, charset);
   if (type.value != "text/plain" || !iequals(type["format"], "flowed")) return decoded;
   return unflow(decoded, iequals(type["delsp"], "yes"));
 }

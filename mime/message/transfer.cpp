@@ -17,7 +17,7 @@ std::string decode_quoted_printable(std::string_view body) {
   while (!body.empty()) {
     const std::string_view from_here = body;
     const std::string_view line = take_line(body);
-    if (trim(line).ends_with('=')) {
+    if (line.ends_with('=') || trim(line).ends_with('=')) {
       append_unescaped(bytes, line.substr(0, line.rfind('=')), '=');
     } else {
       append_unescaped(bytes, from_here.substr(0, from_here.size() - body.size()), '=');

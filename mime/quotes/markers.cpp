@@ -67,12 +67,16 @@ bool any_phrase(std::string_view list, const Test& test) {
   return false;
 }
 
+// The lists are long, and most lines are in none.
 bool is_listed(std::string_view text, std::string_view list) {
-  return any_phrase(list, [&](std::string_view phrase) { return text == phrase; });
+  return !text.empty() && contains(list, text) &&
+         any_phrase(list, [&](std::string_view phrase) { return text == phrase; });
 }
 
 bool starts_with_any(std::string_view text, std::string_view list) {
-  return any_phrase(list, [&](std::string_view phrase) { return text.starts_with(phrase); });
+  constexpr std::size_t kShortestPhrase = 3;
+  return !text.empty() && contains(list, text.substr(0, kShortestPhrase)) &&
+         any_phrase(list, [&](std::string_view phrase) { return text.starts_with(phrase); });
 }
 
 bool holds_any(std::string_view text, std::string_view list) {

@@ -28,6 +28,7 @@ struct Line {
   bool quoted() const {
     constexpr std::size_t kMostInitials = 3;
     const std::string_view line = trim(text);
+    if (!contains(line.substr(0, kMostInitials + 1), '>')) return false;
     const std::size_t mark = line.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
     return mark <= kMostInitials && line[mark] == '>' &&
            (mark == 0 || line.size() == mark + 1 || contains(" >", line[mark + 1]));

@@ -42,8 +42,13 @@ bool clients_know(const char* name) {
 
 }  // namespace
 
+bool is_utf8_already(std::string_view bytes, std::string_view charset) {
+  return (charset.empty() || iequals(charset, "utf-8") || iequals(charset, "us-ascii")) &&
+         is_utf8(bytes);
+}
+
 std::string to_utf8(std::string_view bytes, std::string_view charset) {
-  if ((charset.empty() || iequals(charset, "utf-8")) && is_utf8(bytes)) return std::string(bytes);
+  if (is_utf8_already(bytes, charset)) return std::string(bytes);
   std::string name(trim(charset));
   for (const auto& [label, wider] : kReadAs) {
     if (ucnv_compareNames(name.c_str(), label) == 0) name = wider;

@@ -27,10 +27,20 @@ const icu::IDNA& idna() {
   return *instance;
 }
 
+// Most names. It is too short for a label to be too long, and has no empty label and no Punycode.
+bool needs_no_idna(std::string_view host) {
+  constexpr std::size_t kLongestLabel = 63;
+  return !host.empty() && host.size() <= kLongestLabel && is_alnum(host.front()) &&
+         is_alnum(host.back()) &&
+         std::ranges::all_of(host, [](char c) { return is_alnum(c) || c == '-' || c == '.'; }) &&
+         !contains(host, "..") && !contains(host, "--");
+}
+
 }  // namespace
 
 std::optional<std::string> ascii_host(std::string_view host) {
   if (host.size() > kLongestInput) return std::nullopt;
+  if (needs_no_idna(host)) return to_lower(host);
   std::string name;
   icu::StringByteSink<std::string> sink(&name);
   icu::IDNAInfo info;
@@ -49,6 +59,7 @@ std::optional<std::string> ascii_host(std::string_view host) {
 }
 
 std::string unicode_host(std::string_view ascii_name) {
+  if (needs_no_idna(ascii_name)) return to_lower(ascii_name);
   std::string name;
   icu::StringByteSink<std::string> sink(&name);
   icu::IDNAInfo info;

@@ -36,11 +36,13 @@ class WordList {
   }
 
   constexpr bool search(std::string_view word) const {
-    for (auto at = words_.find(word); at != std::string_view::npos;
-         at = words_.find(word, at + 1)) {
-      const std::size_t end = at + word.size();
-      if ((at == 0 || words_[at - 1] == ' ') && (end == words_.size() || words_[end] == ' '))
-        return word.find(' ') == std::string_view::npos;
+    // Lists are short, so a loop is faster than calls of memchr and memcmp.
+    for (const char* at = words_.begin(); words_.end() - at >= std::ssize(word); ++at) {
+      const char* letter = word.begin();
+      while (letter != word.end() && *at == *letter && *at != ' ') ++at, ++letter;
+      if (letter == word.end() && (at == words_.end() || *at == ' ')) return true;
+      while (at != words_.end() && *at != ' ') ++at;
+      if (at == words_.end()) break;
     }
     return false;
   }

@@ -59,15 +59,13 @@ constexpr auto kPhrases = std::to_array<Phrase>({
 
 // Case-folded words with one space before, between and after them.
 std::string words_of(std::string_view text) {
-  std::string words = " ";
-  for (const char c : mime::fold_case(text)) {
-    if (mime::is_alnum(c) || static_cast<unsigned char>(c) >= 0x80) {
-      words += c;
-    } else if (words.back() != ' ') {
-      words += ' ';
-    }
+  std::string words = ' ' + mime::fold_case(text) + ' ';
+  auto end = words.begin() + 1;
+  for (const char c : std::string_view(words).substr(1)) {
+    const bool in_word = mime::is_alnum(c) || static_cast<unsigned char>(c) >= 0x80;
+    if (in_word || end[-1] != ' ') *end++ = in_word ? c : ' ';
   }
-  if (words.back() != ' ') words += ' ';
+  words.erase(end, words.end());
   return words;
 }
 

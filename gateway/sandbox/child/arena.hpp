@@ -1,12 +1,32 @@
-// Where `new` takes its first megabytes from in a confined process: huge pages, of which only small
-// blocks are used again. Most messages need no more, and page faults were a fifth of their time.
+// Where `new` takes its first megabytes from in a confined process. Most messages need no more.
+//
+// Getting fresh pages from the kernel and giving them back took as long as reading a message. So
+// the zygote owns the pages, lends them to one process at a time, and wipes them in between.
 #pragma once
+
+#include <sys/types.h>
+
+#include <vector>
 
 namespace postern::sandbox {
 
-// Once, before the forks. It touches no page, so each process starts with blank ones.
-void reserve_arena();
+class Arenas {
+ public:
+  // As fork(). The child has an arena that holds nothing of an earlier message, and sees no other.
+  pid_t fork();
 
-void start_arena();
+ private:
+  struct Arena {
+    char* start;
+    pid_t borrower;
+  };
+
+  Arena* find_free();
+
+  std::vector<Arena> arenas_;
+};
+
+// For a child, which still has its arena in the processor's cache.
+[[noreturn]] void wipe_and_exit(int status);
 
 }  // namespace postern::sandbox

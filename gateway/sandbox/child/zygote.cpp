@@ -39,7 +39,6 @@ bool serve_job(int socket, const Service& service, const Confinement& confinemen
   // This also closes the zygote's socket, through which other messages come.
   if (::dup2(socket, kJobSocket) < 0 || ::close_range(kJobSocket + 1, ~0U, 0) != 0) return false;
   const Channel channel(kJobSocket, Deadline::max());  // its alarm ends a process that waits
-  start_arena();
   if (!confinement.apply() || !channel.send(Status::confined)) return false;
   auto request = channel.receive_frames();
   if (!request) return false;
@@ -69,11 +68,11 @@ int run_zygote(const Service& service) {
     set_signals();
     ::prctl(PR_SET_DUMPABLE, 0);  // no core dumps of mail, and no debuggers
     service.prepare();
-    reserve_arena();
+    Arenas arenas;
     const Confinement confinement(service.cpu_time);
     for (int socket = 0; (socket = receive_descriptor(STDIN_FILENO)) >= 0; ::close(socket)) {
-      if (::fork() == 0) {
-        ::_exit(serve_job(socket, service, confinement) ? EXIT_SUCCESS : EXIT_FAILURE);
+      if (arenas.fork() == 0) {
+        wipe_and_exit(serve_job(socket, service, confinement) ? EXIT_SUCCESS : EXIT_FAILURE);
       }
     }
     return EXIT_SUCCESS;

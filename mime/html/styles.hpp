@@ -1,0 +1,51 @@
+// The computed styles of a page. Mail repeats its rows and cells, so elements share theirs.
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "mime/css/cascade.hpp"
+
+namespace postern::mime {
+
+// All that it returns lives as long as it does.
+class Styles {
+ public:
+  struct Found {
+    const css::Style& style;
+    const css::Sources& sources;
+  };
+
+  Styles(css::Sheet& sheet, css::Budget& budget) : cascade_(sheet, budget), quirks_(sheet.quirks) {}
+
+  // The first call must be for the root element.
+  Found of_element(std::string_view name, css::Sources sources, const css::Style& parent);
+
+  const css::Style& of_generated(const css::Sources& sources, css::Pseudo pseudo,
+                                 const css::Style& parent);
+
+ private:
+  // With its parent's style, all that an element's style follows from.
+  struct Kind {
+    std::string_view name;
+    css::Sources sources;
+
+    bool operator==(const Kind&) const = default;
+  };
+  struct Hash {
+    std::size_t operator()(const Kind& kind) const;
+  };
+  struct Use {
+    const css::Style* parent;
+    const css::Style* style;
+  };
+
+  css::Style compute(const Kind& kind, const css::Style& parent);
+
+  css::Cascade cascade_;
+  bool quirks_;
+  std::unordered_map<Kind, std::vector<Use>, Hash> latest_uses_;
+  std::deque<css::Style> styles_;
+};
+
+}  // namespace postern::mime
