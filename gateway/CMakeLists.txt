@@ -1,6 +1,6 @@
 pkg_check_modules(gateway_libraries REQUIRED IMPORTED_TARGET
   libcurl libpq prometheus-cpp-core spdlog sqlite3)
-pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
+pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET GLOBAL libseccomp)
 postern_layer(gateway sandbox/child)
 target_link_libraries(gateway
   PUBLIC certs policy PkgConfig::gateway_libraries PkgConfig::seccomp Boost::json OpenSSL::SSL)

@@ -20,7 +20,8 @@ postern_unit_tests(content policy)
 postern_unit_tests(policy policy)
 postern_unit_tests(smtp gateway)
 postern_unit_tests(gateway gateway)
-add_dependencies(test-gateway postern)
+add_dependencies(test-gateway postern-sandbox)
+postern_unit_tests(arena confined mime PkgConfig::seccomp)
 
 # One program for each file of tests/bench, built on demand: `bench-<file>`.
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.cpp)

@@ -9,6 +9,8 @@
 #include "gateway/sandbox/validate.hpp"
 #include "gateway/sandbox/wire.hpp"
 #include "gateway/store/attempts.hpp"
+#include "gateway/store/common_runs.hpp"
+#include "gateway/store/mail.hpp"
 #include "gateway/store/schema.hpp"
 
 namespace postern {
@@ -77,6 +79,42 @@ TEST(Store, UndoesOnlyTheWorkThatFails) {
   }
   for (std::thread& thread : threads) thread.join();
   EXPECT_EQ(store->ask(store::unfinished_attempts).size(), 8);
+}
+
+// Past a checkpoint, with commits both larger and smaller than what is written at once.
+TEST(Store, ShowsEachCommitToOtherConnections) {
+  const std::filesystem::path file = testing::TempDir() + std::to_string(::getpid()) + ".db";
+  {
+    const auto writer = store::open_sqlite(file);
+    const auto other = store::open_sqlite(file);
+    for (int i = 0; i < 120; ++i) {
+      const std::string id = std::to_string(i);
+      const std::string content(i % 3 * 500'000 + 1, static_cast<char>(i));
+      writer->transact([&](Transaction& one) { store::save_rebuilt(one, id, content); });
+      EXPECT_THROW(writer->transact([&](Transaction& one) {
+        store::save_rebuilt(one, id, "undone");
+        throw std::logic_error("fails");
+      }),
+                   std::logic_error);
+      EXPECT_TRUE(other->look([&](Transaction& one) { return store::load_rebuilt(one, id); }) ==
+                  content);
+    }
+    EXPECT_EQ(other->look([](Transaction& one) {
+      return one.run("PRAGMA integrity_check", {}).at(0).text(0);
+    }),
+              "ok");
+    EXPECT_GT(std::filesystem::file_size(file), 30'000'000);
+  }
+  std::filesystem::remove(file);
+}
+
+TEST(CommonRuns, AreAskedAboutAgainSoon) {
+  store::CommonRuns common;
+  EXPECT_FALSE(common.has(7, 1000));
+  common.add(7, 1000);
+  EXPECT_TRUE(common.has(7, 1009));
+  EXPECT_FALSE(common.has(7 + (1 << 20), 1009));
+  EXPECT_FALSE(common.has(7, 1010));
 }
 
 TEST(Store, ForgetsADeliveredReplyAfterTenMinutes) {

@@ -37,6 +37,13 @@ TEST(HtmlText, KeepsTheStructure) {
   EXPECT_EQ(text_of("<style>b::before{content:'No. '}</style><b>7</b>"), "No. 7");
 }
 
+TEST(HtmlText, CountsSpaceBetweenCellsOnlyIfTheyAreOnALine) {
+  EXPECT_EQ(text_of("<table><tr> <td>a</td> <td>b</td> </table>"), "a | b");
+  EXPECT_EQ(text_of("<style>tr{display:block}td{display:inline}</style><table><tr><td>a</td> "
+                    "<td>b</td><td>c</table>"),
+            "a bc");
+}
+
 TEST(HtmlText, KeepsWhatNumbersMean) {
   EXPECT_EQ(
       text_of("<table><tr><th>a<th>b<th>c<tr><td>Hat<td>&nbsp;<td>5<tr><td><td>5<td></table>"),

@@ -15,7 +15,6 @@
 namespace postern::smtp {
 namespace {
 
-using mime::is_one_of;
 using net::Intake;
 
 struct Dialog {
@@ -24,6 +23,10 @@ struct Dialog {
   std::string server;
   std::vector<std::pair<char, std::string>> turns;
   std::string results;
+
+  bool has(std::string_view setting) const {
+    return mime::is_one_of(setting, std::string_view(settings));
+  }
 };
 
 std::string unescaped(std::string text) {
@@ -78,11 +81,10 @@ void play_server(const Dialog& dialog, std::size_t piece) {
                         .hostname = "gw",
                         .networks = {"192.0.2.0/25"},
                         .limits = {.message_size = 40, .recipients = 2}};
-  Recording service(is_one_of("logins", dialog.settings));
-  const char* client = is_one_of("remote", dialog.settings) ? "192.0.2.1" : "::1";
-  ServerSession session(
-      leg, is_one_of("starttls", dialog.settings) ? net::TlsMode::starttls : net::TlsMode::none,
-      service, is_one_of("stranger", dialog.settings) ? "192.0.2.200" : client);
+  Recording service(dialog.has("logins"));
+  const char* client = dialog.has("remote") ? "192.0.2.1" : "::1";
+  ServerSession session(leg, dialog.has("starttls") ? net::TlsMode::starttls : net::TlsMode::none,
+                        service, dialog.has("stranger") ? "192.0.2.200" : client);
   std::string output;
   Step step = Step::read;
   const auto run = [&] {
@@ -106,19 +108,18 @@ void play_server(const Dialog& dialog, std::size_t piece) {
 TEST(ServerSession, FollowsTheDialogs) {
   for (const Dialog& dialog : dialogs_in("server.dialog")) {
     play_server(dialog, 1000);
-    if (!is_one_of("whole", dialog.settings)) play_server(dialog, 1);
+    if (!dialog.has("whole")) play_server(dialog, 1);
   }
 }
 
 // The connection fails instead of the server's line number `failing`. Returns the status.
 std::string play_client(const Dialog& dialog, std::size_t failing, std::string& written) {
   const NextHopSettings settings{
-      .peer = {.tls = is_one_of("starttls", dialog.settings) ? net::TlsMode::starttls
-                                                             : net::TlsMode::none,
-               .user = is_one_of("login", dialog.settings) ? "a" : ""},
-      .lmtp = is_one_of("lmtp", dialog.settings),
+      .peer = {.tls = dialog.has("starttls") ? net::TlsMode::starttls : net::TlsMode::none,
+               .user = dialog.has("login") ? "a" : ""},
+      .lmtp = dialog.has("lmtp"),
       .hostname = "gw"};
-  const Envelope envelope{is_one_of("utf8", dialog.settings) ? "ë@x" : "s@x", {"r@x", "t@x"}};
+  const Envelope envelope{dialog.has("utf8") ? "ë@x" : "s@x", {"r@x", "t@x"}};
   ClientSession session(settings, "b");
   auto turn = dialog.turns.begin();
   for (bool sent = false;;) {

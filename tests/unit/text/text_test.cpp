@@ -6,6 +6,7 @@
 #include "mime/text/host.hpp"
 #include "mime/text/plain.hpp"
 #include "mime/text/unicode.hpp"
+#include "mime/text/word_list.hpp"
 
 namespace postern::mime {
 namespace {
@@ -89,6 +90,21 @@ TEST(Host, IsTheOneThatABrowserGoesTo) {
   EXPECT_EQ(host_of_url("//bücher.example."), "xn--bcher-kva.example");
   EXPECT_EQ(host_of_url("/relative"), std::nullopt);
   EXPECT_EQ(registrable_domain("mail.shop.co.uk"), "shop.co.uk");
+}
+
+TEST(Unicode, KnowsWellFormedText) {
+  EXPECT_TRUE(is_utf8("twelve bytes \uFFFD Zoë"));
+  for (const char* bad : {"twelve bytes\xEB", "\xC0\xAF", "\xED\xA0\x80", "eight by\xEF\xBF"})
+    EXPECT_FALSE(is_utf8(bad));
+}
+
+TEST(WordList, HoldsOnlyWholeWords) {
+  for (const WordList& list :
+       {WordList("td thead th"), WordList(std::string_view("td thead th"))}) {
+    for (const char* word : {"td", "thead", "th"}) EXPECT_TRUE(list.holds(word));
+    for (const char* word : {"", "t", "head", "the", "td thead", "TD", "th "})
+      EXPECT_FALSE(list.holds(word));
+  }
 }
 
 TEST(Unicode, LookAlikesShareAKey) {
