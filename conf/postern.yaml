@@ -5,7 +5,7 @@ hostname: gateway.shop.example
 state_dir: state
 policy: policy.yaml
 
-# For STARTTLS and listen_tls. Leave it out if every client is on this machine.
+# For STARTTLS. If every client is on this machine, you can leave out this and listen_tls.
 tls:
   certificate: certs/gateway.crt
   key: certs/gateway.key

@@ -9,21 +9,12 @@
 #include "mime/text/host.hpp"
 #include "mime/text/strings.hpp"
 #include "policy/addresses.hpp"
+#include "policy/time_units.hpp"
 
 namespace postern::policy {
 namespace {
 
 constexpr std::int64_t kLongestPeriod = 31L * 86'400;
-
-struct Period {
-  std::string_view words;
-  std::int64_t seconds;
-};
-
-constexpr auto kPeriods = std::to_array<Period>({{"d day days", 86'400},
-                                                 {"h hr hour hours", 3600},
-                                                 {"m min minute minutes", 60},
-                                                 {"s sec second seconds", 1}});
 
 std::string_view take_digits(std::string_view& text) {
   const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
@@ -39,9 +30,7 @@ Rate read_rate(const Setting& given) {
     const std::size_t joint = rest.starts_with('/') ? 1 : (rest.starts_with("per") ? 3 : 0);
     rest = mime::trim(rest.substr(joint));
     const std::int64_t times = mime::number_or<std::int32_t>(take_digits(rest), 1);
-    const auto* period = std::ranges::find_if(
-        kPeriods, [&](const Period& one) { return mime::is_one_of(rest, one.words); });
-    rate.seconds = joint == 0 || period == kPeriods.end() ? 0 : times * period->seconds;
+    rate.seconds = joint == 0 ? 0 : times * seconds_in(rest).value_or(0);
   }
   if (rate.most < 1 || rate.seconds < 1 || rate.seconds > kLongestPeriod)
     given.fail("expected a rate such as 10/h, 3/10m or 500/d, over at most 31 days, or none");
@@ -51,10 +40,12 @@ Rate read_rate(const Setting& given) {
 }  // namespace
 
 std::string Rate::text() const {
-  const Period& period = *std::ranges::find_if(
-      kPeriods, [&](const Period& one) { return seconds % one.seconds == 0; });
+  // Rate limits speak of days, not weeks.
+  const TimeUnit& period =
+      *std::find_if(kTimeUnits.begin() + 1, kTimeUnits.end(),
+                    [&](const TimeUnit& one) { return seconds % one.seconds == 0; });
   const std::int64_t times = seconds / period.seconds;
-  return fmt::format("{}/{}{}", most, times == 1 ? "" : std::to_string(times), period.words[0]);
+  return fmt::format("{}/{}{}", most, times == 1 ? "" : std::to_string(times), period.names[0]);
 }
 
 Rates read_rates(const Setting& given, Rates fallback) {

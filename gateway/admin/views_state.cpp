@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "gateway/admin/views.hpp"
+#include "gateway/flows/metrics.hpp"
 #include "gateway/store/alerts.hpp"
 #include "gateway/store/health.hpp"
 #include "gateway/store/held.hpp"
@@ -9,7 +10,6 @@
 #include "gateway/store/pauses.hpp"
 #include "gateway/store/tallies.hpp"
 #include "gateway/system/errors.hpp"
-#include "gateway/system/metrics.hpp"
 #include "policy/risks.hpp"
 
 namespace postern::admin {

@@ -10,6 +10,7 @@
 #include "gateway/system/random.hpp"
 #include "mime/message/address.hpp"
 #include "mime/text/strings.hpp"
+#include "policy/addresses.hpp"
 
 namespace postern::cli {
 namespace {
@@ -57,13 +58,14 @@ constexpr std::array kProviders{
              "and\n     save its secret beside that as client.secret."}};
 
 // The templates speak of support@shop.example.
-std::string for_address(std::string_view text, const std::string& address) {
+std::string for_address(std::string_view text, const std::string& address,
+                        const std::string& domain) {
   std::string filled;
   while (!text.empty()) {
     const std::string_view sample =
         text.starts_with("support@shop.example") ? "support@shop.example" : "shop.example";
     if (text.starts_with(sample)) {
-      filled += mime::contains(sample, '@') ? address : mime::domain_of(address);
+      filled += mime::contains(sample, '@') ? address : domain;
       text.remove_prefix(sample.size());
     } else {
       filled += text.front();
@@ -85,17 +87,22 @@ int init(const Path& config, const std::string& given_address, const std::string
       !mime::contains(mime::domain_of(*address), '.')) {
     throw std::runtime_error(fmt::format("\"{}\" is not a mail address", given_address));
   }
+  // At gmail.com and its like, neither the links nor the names of hosts are the admin's.
+  const bool is_ours = !policy::is_open_to_all(mime::domain_of(*address));
+  const std::string domain(is_ours ? mime::domain_of(*address) : "localdomain");
+  constexpr std::string_view kOwnLinks = R"([shop.example, "*.shop.example"])";
+  if (const auto at = policy.find(kOwnLinks); !is_ours && at != std::string::npos)
+    policy.replace(at, kOwnLinks.size(), "[]");
   const Path folder = config.parent_path();
-  const certs::LocalCertificates made =
-      certs::make_local_certificates("gateway." + std::string(mime::domain_of(*address)));
+  const certs::LocalCertificates made = certs::make_local_certificates("gateway." + domain);
   struct File {
     Path path;
     std::string content;
     mode_t mode;
   };
   const std::vector<File> files{
-      {config, for_address(embedded_files().at(provider.config), *address), 0644},
-      {folder / "policy.yaml", for_address(policy, *address), 0644},
+      {config, for_address(embedded_files().at(provider.config), *address, domain), 0644},
+      {folder / "policy.yaml", for_address(policy, *address, domain), 0644},
       {folder / "agent.pass", random_hex(24) + "\n", 0600},
       {folder / "certs/ca.crt", made.authority, 0644},
       {folder / "certs/gateway.crt", made.certificate, 0644},

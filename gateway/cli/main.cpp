@@ -309,6 +309,10 @@ int run(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     if (argc == 1) std::cerr << app.help();
+    // CLI11 would only say that a command is missing.
+    if (const auto unknown = app.remaining(true);
+        !unknown.empty() && error.get_name() == "RequiredError")
+      std::cerr << "postern: \"" << printable(unknown.front()) << "\" is not known here\n";
     return app.exit(error) == 0 ? 0 : 2;
   }
   return parser.status;

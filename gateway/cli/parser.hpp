@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <list>
 
+#include "policy/time_units.hpp"
+
 namespace postern::cli {
 
 // Defines commands that all take --config, and keeps the values of their options alive.
@@ -41,9 +43,11 @@ class Parser {
   }
 
   static CLI::AsNumberWithUnit seconds() {
-    return CLI::AsNumberWithUnit(
-        std::map<std::string, std::int64_t>{{"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86'400}},
-        CLI::AsNumberWithUnit::DEFAULT, "s|m|h|d");
+    std::map<std::string, std::int64_t> units;
+    for (const auto& [names, seconds] : policy::kTimeUnits) {
+      for (const std::string_view name : mime::split(names, ' ')) units.emplace(name, seconds);
+    }
+    return CLI::AsNumberWithUnit(units, CLI::AsNumberWithUnit::DEFAULT, "s|m|h|d|w");
   }
 
   CLI::App& app;

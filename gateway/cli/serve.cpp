@@ -8,7 +8,7 @@
 #include "gateway/chores/membership.hpp"
 #include "gateway/cli/commands.hpp"
 #include "gateway/cli/installation.hpp"
-#include "gateway/flows/alerts.hpp"
+#include "gateway/flows/policy_change.hpp"
 #include "gateway/flows/services.hpp"
 #include "gateway/gate/site.hpp"
 #include "gateway/mailbox/filing.hpp"

@@ -1,4 +1,4 @@
-// The settings that SMTP and IMAP share.
+// The settings that all listeners share.
 #pragma once
 
 #include "gateway/config/site.hpp"

@@ -6,14 +6,12 @@
 #include "gateway/flows/records.hpp"
 #include "gateway/store/alerts.hpp"
 #include "gateway/store/outbox.hpp"
-#include "gateway/store/secrets.hpp"
 #include "gateway/store/usage.hpp"
 #include "gateway/system/json.hpp"
 #include "gateway/system/log.hpp"
 #include "mime/html/rewrite.hpp"
 #include "mime/message/address.hpp"
 #include "mime/text/host.hpp"
-#include "policy/risks.hpp"
 
 namespace postern {
 namespace {
@@ -114,28 +112,6 @@ void watch_findings(const Gateway& gateway, store::Transaction& transaction,
     raise_alert(gateway, transaction, "rate_limit", topic,
                 fmt::format("For {}, with {}.", topic, mail.id));
   }
-}
-
-void note_policy(const Gateway& gateway) {
-  const auto policy = gateway.policy.current();
-  const policy::Strictness strictness = policy::strictness_of(*policy);
-  gateway.store.transact([&](store::Transaction& transaction) {
-    if (store::find_secret(transaction, "policy hash") == policy->hash) return;
-    std::vector<std::string> weaker;
-    if (const auto before = store::find_secret(transaction, "policy strictness")) {
-      weaker =
-          policy::weakenings(json::value_to<policy::Strictness>(json::parse(*before)), strictness);
-    }
-    store::save_secret(transaction, "policy hash", policy->hash);
-    store::save_secret(transaction, "policy strictness",
-                       json::serialize(json::value_from(strictness)));
-    const std::string changes = fmt::to_string(fmt::join(weaker, "; "));
-    record_act(gateway, transaction, "policy", {{"weaker", changes}});
-    if (weaker.empty()) return;
-    raise_alert(gateway, transaction, "weakened_policy", policy->hash + utc_time(now()),
-                fmt::format("The policy {} is weaker than the one before: {}.", policy->version,
-                            mime::utf8_prefix(changes, 2000)));
-  });
 }
 
 }  // namespace postern

@@ -17,7 +17,4 @@ void watch_spike(const Gateway& gateway, store::Transaction& transaction, const 
 void watch_findings(const Gateway& gateway, store::Transaction& transaction,
                     const store::Mail& mail, const Outcome& outcome);
 
-// Records the policy in force, and raises an alert if it is weaker than the one before.
-void note_policy(const Gateway& gateway);
-
 }  // namespace postern

@@ -1,4 +1,4 @@
-// The one way in and the one way out. SMTP, the command line and release from hold all use these.
+// A flow each for mail in, mail out and calls. SMTP, the command line and review all use these.
 // They throw for trouble on our side, and then have promised nothing.
 #pragma once
 
@@ -17,7 +17,7 @@ Outcome run_mirrored(const Gateway& gateway, const store::Mail& mail, const stor
 Outcome run_append(const Gateway& gateway, store::Mail mail, policy::Purpose purpose,
                    store::Letter& letter);
 
-// For a call of a named action.
+// For a call of a named action; in gate/invocation.cpp.
 Outcome run_action(const Gateway& gateway, const store::Mail& mail, Mode mode);
 
 inline Outcome run_flow(const Gateway& gateway, const store::Mail& mail, Mode mode) {

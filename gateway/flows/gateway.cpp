@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include "gateway/store/lists.hpp"
 #include "policy/digest.hpp"
 
@@ -43,27 +41,6 @@ policy::Facts Gateway::facts_of(const store::Mail& mail) const {
   for (const Agent& agent : config.agents)
     std::ranges::copy(agent.addresses, std::back_inserter(facts.own_addresses));
   return facts;
-}
-
-std::string_view name_of(Fate fate) {
-  constexpr std::array kNames{"delivered", "duplicate", "held", "rejected", "deferred"};
-  return kNames.at(static_cast<std::size_t>(fate));
-}
-
-std::string Outcome::causes() const {
-  if (!trouble.empty()) return trouble;
-  std::vector<std::string> lines;
-  for (const policy::Finding& finding : verdict.findings()) {
-    if (finding.action == verdict.action())
-      lines.push_back(fmt::format("{}: {}", info(finding.rule).name, finding.reason));
-  }
-  return fmt::to_string(fmt::join(lines, "\n"));
-}
-
-Fate fate_of(const policy::Verdict& verdict, bool readable, Mode mode) {
-  if (verdict.action() == policy::Action::reject) return Fate::rejected;
-  const bool waits = verdict.action() == policy::Action::hold && mode != Mode::released;
-  return waits || !readable ? Fate::held : Fate::delivered;
 }
 
 }  // namespace postern

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "gateway/flows/attachments.hpp"
 #include "gateway/flows/flows.hpp"
 #include "gateway/flows/pauses.hpp"
@@ -156,9 +154,7 @@ class Arrival {
       const bool in_doubt = delivery.status == DeliveryStatus::unknown && mode_ == Mode::released;
       outcome_.fate =
           delivery.status == DeliveryStatus::refused || in_doubt ? Fate::held : Fate::deferred;
-      outcome_.trouble = fmt::format("the next hop {}: {} {}",
-                                     in_doubt ? "may or may not have taken it" : "did not take it",
-                                     delivery.reply.code, delivery.reply.text);
+      outcome_.trouble = delivery.trouble(in_doubt);
     }
     gateway_.store.transact([&](store::Transaction& transaction) {
       recorder_.relayed(transaction, outcome_, delivery);

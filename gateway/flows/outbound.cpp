@@ -108,13 +108,12 @@ class Reply {
             ? next_hop.deliver(mail_.envelope, mail_.content)
             : next_hop.deliver({judged_.envelope_sender, judged_.envelope_recipients},
                                *outcome_.rebuilt);
-    const std::string answer = fmt::format("{} {}", delivery.reply.code, delivery.reply.text);
     if (delivery.status == DeliveryStatus::unknown) {
       outcome_.fate = Fate::held;
-      outcome_.trouble = "the next hop may or may not have taken it: " + answer;
+      outcome_.trouble = delivery.trouble(true);
     } else if (delivery.status != DeliveryStatus::delivered) {
       outcome_.fate = delivery.status == DeliveryStatus::refused ? Fate::rejected : Fate::deferred;
-      outcome_.trouble = "the next hop did not take it: " + answer;
+      outcome_.trouble = delivery.trouble(false);
     }
     try {
       gateway_.store.transact(

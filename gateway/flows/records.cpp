@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "gateway/flows/alerts.hpp"
+#include "gateway/flows/metrics.hpp"
 #include "gateway/flows/pauses.hpp"
 #include "gateway/store/audit.hpp"
 #include "gateway/store/folders.hpp"
@@ -11,7 +12,6 @@
 #include "gateway/store/messages.hpp"
 #include "gateway/system/json.hpp"
 #include "gateway/system/log.hpp"
-#include "gateway/system/metrics.hpp"
 
 namespace postern {
 namespace {
@@ -167,7 +167,7 @@ void Recorder::relayed(store::Transaction& transaction, const Outcome& outcome,
                        const smtp::Delivery& delivery) const {
   using enum smtp::DeliveryStatus;
   constexpr std::array kStatuses{"delivered", "deferred", "refused", "unknown"};
-  const std::string answer = fmt::format("{} {}", delivery.reply.code, delivery.reply.text);
+  const std::string answer = delivery.answer();
   store::save_rebuilt(transaction, mail_.id, outcome.as_it_came ? mail_.content : *outcome.rebuilt);
   event(transaction, "delivery",
         {{"status", kStatuses.at(static_cast<std::size_t>(delivery.status))}, {"answer", answer}});

@@ -64,12 +64,6 @@ std::string_view Reader::take_until(char end) {
   return piece;
 }
 
-std::string_view Reader::atom() {
-  const std::string_view piece = take_while(is_atom_character);
-  if (piece.empty()) throw SyntaxError("Expected a name");
-  return piece;
-}
-
 std::string Reader::word() {
   const std::string_view piece = take_while(is_word_character);
   if (piece.empty()) throw SyntaxError("Expected a word");

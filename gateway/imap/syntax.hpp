@@ -27,7 +27,6 @@ class Reader {
   void expect(char c);
   void expect_end();
 
-  std::string_view atom();
   std::string word();  // letters, digits, dots and hyphens, in capitals
   std::uint32_t number();
   std::string astring(std::string_view also = "]");  // `also` may stand in it without quotes

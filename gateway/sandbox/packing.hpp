@@ -1,4 +1,4 @@
-// Structs that Boost.Describe knows, as bytes and back. JSON took a twentieth of a message's time.
+// Structs that Boost.Describe knows, as bytes and back. JSON is too slow for each message.
 //
 // A number, flag or enumerator is 64 bits. A text, list or optional is its size and then its items.
 #pragma once

@@ -17,6 +17,13 @@ enum class DeliveryStatus {
 struct Delivery {
   DeliveryStatus status = DeliveryStatus::deferred;
   Reply reply;  // the next hop's, or a 4xx that says what went wrong
+
+  std::string answer() const { return std::to_string(reply.code) + ' ' + reply.text; }
+  std::string trouble(bool in_doubt) const {
+    return (in_doubt ? "the next hop may or may not have taken it: "
+                     : "the next hop did not take it: ") +
+           answer();
+  }
 };
 
 // Where mail goes next.

@@ -51,10 +51,7 @@ asio::awaitable<void> Server::converse(Client& client) {
   Clock::time_point deadline = Clock::now() + leg_.limits.command_timeout;
   for (Step step = Step::read; step != Step::close;) {
     step = session.advance();
-    if (step == Step::pause) {
-      log_warning(fmt::format("a login from {} failed", client.address));
-      co_await net::pause(1s);
-    }
+    if (step == Step::pause) co_await delay_failure(client);
     if (const std::string output = session.take_output(); !output.empty()) {
       co_await stream.write(output, Clock::now() + leg_.limits.command_timeout);
       deadline = Clock::now() +

@@ -17,7 +17,7 @@ class ServerSession {
   enum class Step {
     read,       // then receive()
     start_tls,  // then go on
-    pause,      // for a second, after a failed login
+    pause,      // after a failed login
     submit,     // take_submission(), then submitted()
     close,
   };

@@ -5,16 +5,19 @@ namespace {
 
 constexpr int kPagesToStart = 8000;  // a page that changes again and again is copied once
 constexpr int kMostPages = 8 * kPagesToStart;
-constexpr int kPasses = 3;  // each copies what was written during the one before
 
 }  // namespace
 
 bool Checkpoints::is_writers_turn(int pages_in_log) {
   std::unique_lock lock(mutex_);
   if (state_ == State::idle && pages_in_log >= kPagesToStart) {
+    try {
+      if (!thread_.joinable())
+        thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+    } catch (const std::system_error&) {
+      return true;
+    }
     state_ = State::copying;
-    if (!thread_.joinable())
-      thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
     changed_.notify_all();
   }
   // If the disk does not keep up, mail has to wait for it.
@@ -28,7 +31,7 @@ void Checkpoints::run(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [&] { return state_ == State::copying; })) {
     lock.unlock();
-    for (int pass = 0; pass < kPasses; ++pass) copy_();
+    copy_();
     lock.lock();
     state_ = State::copied;
     changed_.notify_all();

@@ -1,5 +1,8 @@
 // Copies SQLite's log into the database on a thread of its own. SQLite would do it within a commit,
 // and every message would wait for that.
+//
+// Before 3.51.3, SQLite can lose commits if a checkpoint starts on a log that is fully copied while
+// a writer restarts it. So there is one pass, which starts behind a commit that is not yet copied.
 #pragma once
 
 #include <condition_variable>

@@ -80,8 +80,14 @@ class Sqlite final : public Connection {
   }
 
   void scrub() override {
-    if (run("PRAGMA wal_checkpoint(TRUNCATE)", {}).at(0).number(0) != 0)
-      throw std::runtime_error("the store is too busy to clear its log; try again");
+    // SQLite waits for readers and writers, but not for another checkpoint.
+    using namespace std::chrono;
+    const auto deadline = steady_clock::now() + milliseconds(kBusyMilliseconds);
+    while (run("PRAGMA wal_checkpoint(TRUNCATE)", {}).at(0).number(0) != 0) {
+      if (steady_clock::now() > deadline)
+        throw std::runtime_error("the store is too busy to clear its log; try again");
+      std::this_thread::sleep_for(milliseconds(20));
+    }
   }
 
   bool in_transaction() const override { return sqlite3_get_autocommit(database_.get()) == 0; }

@@ -2,10 +2,8 @@
 
 #include <fmt/chrono.h>
 
-#include <array>
-
 #include "gateway/system/errors.hpp"
-#include "mime/text/strings.hpp"
+#include "policy/time_units.hpp"
 
 namespace postern {
 
@@ -15,12 +13,10 @@ std::string utc_time(std::int64_t time) {
 
 std::int64_t parse_time(std::string_view text) {
   const std::string given = mime::to_lower(mime::trim(text));
-  constexpr std::array<std::int64_t, 5> kSeconds{1, 60, 3600, 86'400, 604'800};
-  const std::size_t unit =
-      given.empty() ? kSeconds.size() : std::string_view("smhdw").find(given.back());
   const std::int64_t count = mime::number_or<std::int32_t>(given, -1);
-  if (unit < kSeconds.size() && count >= 0 && given == std::to_string(count) + given.back())
-    return now() - count * kSeconds.at(unit);
+  const std::size_t digits = std::min(given.size(), given.find_first_not_of("0123456789"));
+  if (const auto unit = policy::seconds_in(given.substr(digits)); unit && count >= 0)
+    return now() - count * *unit;
   for (const char* form : {"%Y-%m-%d", "%Y-%m-%dt%H:%M:%Sz", "%Y-%m-%dt%H:%M", "%Y-%m-%d %H:%M:%S",
                            "%Y-%m-%d %H:%M"}) {
     std::tm parts{};

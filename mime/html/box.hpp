@@ -43,11 +43,8 @@ struct Word {
 
 // An element, or with an empty name a text. It is its own css::Element, so selectors can walk it.
 struct Box : css::Element {
-  // In a table: white space before it, or at the end of its contents, has no box so far.
-  bool lost_space = false;
-  bool lost_last_space = false;
-
-  std::vector<Box*> contents;  // elements and texts, those of ::before and ::after too
+  const markup::Node* node = nullptr;  // of an element that was written
+  std::vector<Box*> contents;          // elements and texts, those of ::before and ::after too
   std::string_view text;
   std::vector<Word> words;
 

@@ -39,6 +39,22 @@ std::string_view why_not_drawn(const css::Style& style) {
   return css::doubt_about(style);
 }
 
+bool is_grid(std::string_view name) {
+  return is_one_of(name, "table thead tbody tfoot tr");
+}
+
+// It would be a third of all boxes, so it gets none unless styles make it count.
+bool is_space_in_table(const markup::Node& node) {
+  return node.kind == Kind::text && is_grid(node.parent->name) && trim(node.text).empty();
+}
+
+// HTML 4.2.6 and SVG 2, 6.2: only its own text, and not that of elements in it.
+std::string sheet_in(const Box& style) {
+  std::string sheet;
+  for (const Box* child : style.contents) sheet += child->text;
+  return sheet;
+}
+
 bool is_plain_table_part(const Box& box) {
   return box.layout() >= Layout::table && box.layout() < Layout::cell &&
          std::ranges::all_of(
@@ -80,6 +96,7 @@ Page::Page(std::string_view html)
 
 Box& Page::add_element(const markup::Node& element) {
   Box& box = boxes_.emplace_back();
+  box.node = &element;
   box.name = element.name;
   box.attributes = element.attributes;
   const auto name_from = [&](std::string_view attribute) {
@@ -94,44 +111,41 @@ Box& Page::add_element(const markup::Node& element) {
 
 void Page::add_contents(Box& box, const markup::Node& element) {
   std::map<std::string_view, std::size_t> counts;
-  // A third of all boxes would be the white space in tables, which seldom counts.
-  const bool is_grid = is_one_of(box.name, "table thead tbody tfoot tr");
-  bool skipped_space = false;
   for (const auto* node = element.first_child; node != nullptr; node = node->next_sibling) {
     if (node->kind == Kind::comment) {
       comments_.push_back(node->text);
     } else if (node->kind == Kind::element) {
       Box& child = add_element(*node);
       child.parent = &box;
-      child.lost_space = std::exchange(skipped_space, false);
       child.index = box.children.size();
       child.index_of_type = counts[child.name]++;
       box.children.push_back(&child);
       box.contents.push_back(&child);
-    } else if (is_grid && trim(node->text).empty()) {
-      box.has_text = skipped_space = true;
     } else {
       box.has_text = true;
-      box.contents.emplace_back(&boxes_.emplace_back())->text = node->text;
+      if (!is_space_in_table(*node))
+        box.contents.emplace_back(&boxes_.emplace_back())->text = node->text;
     }
   }
-  box.lost_last_space = skipped_space;
   for (Box* child : box.contents) {
     if (!child->is_text()) child->count_of_type = counts[child->name];
   }
 }
 
 void Page::read_sheets(const Box& box) {
-  if (box.name == "template") return;
+  if (box.is_text()) return;
+  const bool is_html = box.node->space == markup::Namespace::html;
+  if (is_html && box.name == "template") return;
   if (box.name == "meta" && iequals(box.attribute("name").value_or(""), "color-scheme")) {
     const std::string schemes = to_lower(box.attribute("content").value_or(""));
     if (contains(schemes, "dark") && !contains(schemes, "light"))
       css::add_rules(sheet_, ":where(html){color-scheme:dark}");
   }
-  const bool linked =
-      box.name == "link" && contains(to_lower(box.attribute("rel").value_or("")), "stylesheet");
-  const std::string_view type = box.attribute("type").value_or("");
-  if (linked || (box.name == "style" && (type.empty() || iequals(type, "text/css")))) {
+  const bool linked = is_html && box.name == "link" &&
+                      contains(to_lower(box.attribute("rel").value_or("")), "stylesheet");
+  const bool is_style = box.name == "style" && box.node->space != markup::Namespace::math;
+  const std::string_view type = is_style ? box.attribute("type").value_or("") : "";
+  if (linked || (is_style && (type.empty() || iequals(type, "text/css")))) {
     css::Answer applies =
         css::media_applies(sheet_.tokens.tokenize(box.attribute("media").value_or("")));
     // Of several sheets with titles, a browser picks one set.
@@ -140,7 +154,7 @@ void Page::read_sheets(const Box& box) {
     if (linked) {
       css::add_linked_rules(sheet_, box.attribute("href").value_or(""), applies);
     } else {
-      css::add_rules(sheet_, text_within(box), applies);
+      css::add_rules(sheet_, sheet_in(box), applies);
     }
   }
   for (const Box* child : box.contents) read_sheets(*child);
@@ -209,19 +223,19 @@ void Page::style_contents(Box& box, Opened& opened) {
   }
   opened.defaults.resize(opened_above.first);
   opened.authored.resize(opened_above.second);
-  if (hidden.empty() && !is_plain_table_part(box)) restore_spaces(box);
+  if (hidden.empty() && is_grid(box.name) && !is_plain_table_part(box)) restore_spaces(box);
 }
 
 void Page::restore_spaces(Box& box) {
-  if (!box.lost_last_space && std::ranges::none_of(box.contents, &Box::lost_space)) return;
-  const auto add_space = [&] {
-    box.contents.push_back(&boxes_.emplace_back(Box{.text = " ", .style = box.style}));
-  };
-  for (Box* child : std::exchange(box.contents, {})) {
-    if (child->lost_space) add_space();
-    box.contents.push_back(child);
+  const std::vector<Box*> others = std::exchange(box.contents, {});
+  auto other = others.begin();
+  for (const auto* node = box.node->first_child; node != nullptr; node = node->next_sibling) {
+    if (is_space_in_table(*node)) {
+      box.contents.push_back(&boxes_.emplace_back(Box{.text = node->text, .style = box.style}));
+    } else if (node->kind != Kind::comment) {
+      box.contents.push_back(*other++);
+    }
   }
-  if (box.lost_last_space) add_space();
 }
 
 void Page::add_generated(Box& box, const css::Sources& sources, Pseudo pseudo) {

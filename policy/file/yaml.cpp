@@ -11,6 +11,7 @@
 
 #include "mime/text/strings.hpp"
 #include "policy/edit_distance.hpp"
+#include "policy/time_units.hpp"
 
 namespace postern::policy {
 
@@ -240,8 +241,12 @@ std::chrono::seconds Setting::duration_or(std::chrono::seconds fallback,
                                           std::size_t most_days) const {
   if (!*this) return fallback;
   constexpr std::size_t kDay = 86'400;
-  constexpr Unit kUnits[] = {{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", kDay}};
-  const auto seconds = quantity(text(), kUnits);
+  std::vector<Unit> units{{"", 1}};
+  for (const auto& [names, seconds] : kTimeUnits) {
+    for (const std::string_view name : mime::split(names, ' '))
+      units.push_back({name, static_cast<std::size_t>(seconds)});
+  }
+  const auto seconds = quantity(text(), units);
   if (!seconds || *seconds == 0 || *seconds > most_days * kDay) {
     fail(fmt::format("expected a time such as 30s, 5m, 2h or 1d, from 1s to {}d", most_days));
   }

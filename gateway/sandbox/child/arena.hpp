@@ -1,6 +1,6 @@
 // Where `new` takes its first megabytes from in a confined process. Most messages need no more.
 //
-// Getting fresh pages from the kernel and giving them back took as long as reading a message. So
+// Getting fresh pages from the kernel and giving them back takes as long as reading a message. So
 // the zygote owns the pages, lends them to one process at a time, and wipes them in between.
 #pragma once
 

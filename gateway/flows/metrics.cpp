@@ -1,10 +1,12 @@
-#include "gateway/system/metrics.hpp"
+#include "gateway/flows/metrics.hpp"
 
 #include <prometheus/counter.h>
 #include <prometheus/gauge.h>
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
+
+#include "gateway/flows/outcome.hpp"
 
 namespace postern::metrics {
 namespace {
@@ -20,8 +22,7 @@ class Counters {
     for (const policy::RuleInfo& rule : policy::all_rules()) {
       for (const Action action : {Action::flag, Action::strip, Action::hold, Action::reject})
         findings(rule.rule, action);
-      for (const char* fate : {"delivered", "duplicate", "held", "rejected", "deferred"})
-        messages(direction_of(rule.rule), fate);
+      for (const std::string_view fate : kFateNames) messages(direction_of(rule.rule), fate);
     }
   }
 
