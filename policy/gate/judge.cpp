@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include <algorithm>
 #include <array>
 
@@ -141,10 +143,10 @@ std::optional<TiedRecord> tied_record(const NamedAction& action, const Values& a
                                ", " + arguments.at(parameter.name) + ", "))));
     });
   };
-  for (auto look_up = history.of_ticket.rbegin(); look_up != history.of_ticket.rend(); ++look_up) {
-    if (look_up->action != action.source) continue;
-    const auto record = std::ranges::find_if(look_up->result, is_named);
-    if (record != look_up->result.end()) return TiedRecord{*record, *look_up};
+  for (const Call& look_up : std::views::reverse(history.of_ticket)) {
+    if (look_up.action != action.source) continue;
+    const auto record = std::ranges::find_if(look_up.result, is_named);
+    if (record != look_up.result.end()) return TiedRecord{*record, look_up};
   }
   return std::nullopt;
 }

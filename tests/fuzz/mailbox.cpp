@@ -10,20 +10,25 @@ namespace postern {
 namespace {
 
 struct Unconfined final : sandbox::Reader {
-  mime::InboundMessage read_inbound(std::string_view raw, const mime::ReadOptions& options) override {
+  mime::InboundMessage read_inbound(std::string_view raw,
+                                    const mime::ReadOptions& options) override {
     return mime::read_inbound(raw, options);
   }
-  mime::OutboundMessage read_outbound(std::string_view raw) override { return mime::read_outbound(raw); }
+  mime::OutboundMessage read_outbound(std::string_view raw) override {
+    return mime::read_outbound(raw);
+  }
   mime::Source read_source(std::string_view raw) override { return mime::read_source(raw); }
-  mime::Document read_document(const mime::Attachment& file, const mime::ReadOptions& options) override {
+  mime::Document read_document(const mime::Attachment& file,
+                               const mime::ReadOptions& options) override {
     return mime::read_document(file, options);
   }
   mime::Contents open_file(const mime::Attachment& file) override { return mime::open_file(file); }
 };
 
-class Site {
+class Inbox {
  public:
-  Site(const Config& config, const LivePolicy& policy) : gateway_{config, policy, *store_, reader_, {}, "key"} {
+  Inbox(const Config& config, const LivePolicy& policy)
+      : gateway_{config, policy, *store_, reader_, {}, "key"} {
     const store::Mail mail = gateway_.new_mail(
         policy::Direction::inbound, config.agents.front(), {"zoe@example.com", {"a@shop.example"}},
         "From: Zoë <zoe@example.com>\r\nTo: a@shop.example\r\nSubject: Parcel\r\n\r\nWhere is it?");
@@ -65,11 +70,14 @@ class Site {
 
 void fuzz(std::string_view input) {
   static const Config config{.hostname = "gateway.shop.example",
-      .agents = {{.name = "agent", .addresses = {"a@shop.example"}, .password = "secret", .mailbox = {.folders = {"*"}}}}};
+                             .agents = {{.name = "agent",
+                                         .addresses = {"a@shop.example"},
+                                         .password = "secret",
+                                         .mailbox = {.folders = {"*"}}}}};
   static const LivePolicy policy(policy::parse_policy("version: one", "policy.yaml"));
-  static std::optional<Site> site;
-  if (!site || site->is_changed()) site.emplace(config, policy);
-  const std::string output = site->converse(input);
+  static std::optional<Inbox> inbox;
+  if (!inbox || inbox->is_changed()) inbox.emplace(config, policy);
+  const std::string output = inbox->converse(input);
   require(output.ends_with("\r\n"));
 }
 

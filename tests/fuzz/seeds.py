@@ -51,7 +51,7 @@ def archive(files: dict[str, str]) -> bytes:
 
 
 def packed(value: object) -> bytes:
-    """As gateway/sandbox/packing.hpp does it. A tuple is a struct, and a list may be an optional."""
+    """As gateway/sandbox/packing.hpp does it. A tuple is a struct; a list may be an optional."""
     if isinstance(value, str):
         return packed(len(value)) + value.encode()
     if isinstance(value, tuple):
@@ -108,10 +108,10 @@ SEEDS = {
         b"PROXY TCP4 192.0.2.7 192.0.2.1 9 25\r\n",
         b"\r\n\r\n\0\r\nQUIT\n\x21\x11\0\x0c" + bytes(12),
     ],
-"mailbox": [
-        b'c UID SEARCH CHARSET UTF-8 OR (FROM "zoe" SINCE 4-Mar-2031) NOT HEADER To {1+}\r\na 1:*\r\n',
+    "mailbox": [
+        b'c UID SEARCH CHARSET UTF-8 OR (FROM "z" ON 4-Mar-2031) NOT HEADER To {1+}\r\na 1:*\r\n',
         b"c SEARCH UNSEEN LARGER 9 KEYWORD x TEXT where SENTON 1-Jan-2031 UID 1,3:*\r\n",
-        b"c FETCH 1 (FULL BODYSTRUCTURE RFC822 BODY.PEEK[1.MIME] BODY[HEADER.FIELDS (To)]<0.9>)\r\n",
+        b"c FETCH 1 (FULL BODYSTRUCTURE RFC822 BODY[1.MIME] BODY[HEADER.FIELDS (To)]<0.9>)\r\n",
         b'c LIST (SUBSCRIBED) "" ("%" "*") RETURN (CHILDREN)\r\nd STATUS INBOX (MESSAGES)\r\n',
         b"c SELECT INBOX\r\nd STORE 1 +FLAGS (\\Deleted x)\r\ne CREATE a/b\r\nf UID MOVE 1 a/b\r\n",
         b"c APPEND Drafts (\\Draft) {12+}\r\nTo: a@b\r\n\r\nx\r\nd IDLE\r\nDONE\r\ne ID (a b)\r\n",
