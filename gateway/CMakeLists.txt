@@ -33,8 +33,7 @@ target_link_libraries(postern-pdf PRIVATE confined pdf PkgConfig::seccomp)
 add_executable(postern cli/main.cpp)
 target_link_libraries(postern PRIVATE gateway)
 target_compile_definitions(postern PRIVATE POSTERN_VERSION="${PROJECT_VERSION}")
-# A sanitizer has its own malloc, and cannot work under the helpers' seccomp filter and memory limit.
+# No sanitizer can work in the helpers, under their seccomp filter and memory limit.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  target_link_libraries(postern PRIVATE mimalloc)
   add_dependencies(postern postern-sandbox postern-documents postern-pdf)
 endif()
