@@ -27,7 +27,7 @@ inline constexpr std::string_view kTagNames =
 constexpr std::string_view take_word(std::string_view& words) {
   std::size_t size = 0;
   while (size < words.size() && words[size] != ' ') ++size;
-  const std::string_view word(words.data(), size);
+  const std::string_view word = words.substr(0, size);
   words.remove_prefix(size < words.size() ? size + 1 : size);
   return word;
 }
@@ -50,7 +50,7 @@ class TagTable {
 
   constexpr std::string_view name(Tag tag) const {
     const auto index = static_cast<std::size_t>(tag);
-    return {kTagNames.data() + starts_[index], sizes_[index]};
+    return kTagNames.substr(starts_[index], sizes_[index]);
   }
 
   // `word` is in lower case and not empty.
