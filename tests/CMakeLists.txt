@@ -22,6 +22,7 @@ postern_unit_tests(smtp gateway)
 postern_unit_tests(gateway gateway)
 add_dependencies(test-gateway postern-sandbox)
 postern_unit_tests(arena confined mime PkgConfig::seccomp)
+target_link_options(test-arena PRIVATE $<TARGET_PROPERTY:confined,HUGE_PAGES>)
 
 # One program for each file of tests/bench, built on demand: `bench-<file>`.
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.cpp)

@@ -5,6 +5,7 @@ Sending a million takes too long, so the rows of the first are copied, under ran
 
 import argparse
 import os
+import shutil
 import sqlite3
 import statistics
 import time
@@ -13,7 +14,7 @@ from contextlib import closing
 from crossing import message
 from load import deliver, scratch_stage
 
-SENT, ROUND, ROUNDS = 20_000, 4_000, 3
+SENT, ROUND, ROUNDS = 20_000, 2_000, 7
 RANDOM_ID, RANDOM_NUMBER = "lower(hex(randomblob(10)))", "abs(random() / 2) * 2"
 FRESH = {
     "originals": {"id": RANDOM_ID},
@@ -38,32 +39,31 @@ def multiply(file, times):
     os.sync()
 
 
-def rate(stage, first):
-    rates = []
-    for start in range(first, first + ROUNDS * ROUND, ROUND):
-        began = time.perf_counter()
-        deliver(stage.inbound, range(start, start + ROUND), message)
-        rates.append(ROUND / (time.perf_counter() - began))
-    return statistics.median(rates)
+def rate(stage, turn):
+    start, began = SENT + turn * ROUND, time.perf_counter()
+    deliver(stage.inbound, range(start, start + ROUND), message)
+    return ROUND / (time.perf_counter() - began)
 
 
 def main():
     parser = argparse.ArgumentParser(prog="./run bench million", description=__doc__)
     parser.add_argument("size", type=int, nargs="?", default=1_000_000)
     size = parser.parse_args().size
-    with scratch_stage() as stage:
-        stage.agent.record = lambda mail: None
-        file = stage.folder / "state/postern.db"
-        stage.start()
-        deliver(stage.inbound, range(SENT - ROUNDS * ROUND), message)
-        small = rate(stage, SENT - ROUNDS * ROUND)
-        stage.process.terminate()
-        stage.process.wait()
+    with scratch_stage() as small, scratch_stage() as large:
+        small.agent.record = large.agent.record = lambda mail: None
+        deliver(small.start().inbound, range(SENT), message)
+        small.process.terminate()
+        small.process.wait()
+        file = shutil.copytree(small.folder / "state", large.folder / "state") / "postern.db"
         multiply(file, size // SENT)
-        stage.start()
-        large = rate(stage, SENT)
-        print(f"Up to {SENT:,} messages: {small:.0f} a second")
-        print(f"{size:,} messages ({file.stat().st_size >> 20} MB): {large:.0f} a second")
+        small.start()
+        large.start()
+        # In turns, since a machine's speed drifts.
+        rounds = [(rate(small, turn), rate(large, turn)) for turn in range(ROUNDS)]
+        few, many = map(statistics.median, zip(*rounds))
+        ratio = statistics.median(many / few for few, many in rounds)
+        print(f"{SENT:,} messages: {few:.0f} a second")
+        print(f"{size:,} ({file.stat().st_size >> 20} MB): {many:.0f} a second, {ratio:.2f} times")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@
 #include <new>
 #include <utility>
 
+#include "gateway/sandbox/child/huge_pages.hpp"
 #include "gateway/system/descriptor.hpp"
 
 namespace {
@@ -90,8 +91,8 @@ Arenas::Arena* Arenas::find_free() {
   });
   if (found != arenas_.end()) return &*found;
   if (arenas_.size() == kMostArenas) return nullptr;
-  void* start = ::mmap(nullptr, kSize, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  return start == MAP_FAILED ? nullptr : &arenas_.emplace_back(Arena{static_cast<char*>(start), 0});
+  char* start = map_shared(kSize);
+  return start == nullptr ? nullptr : &arenas_.emplace_back(Arena{start, 0});
 }
 
 pid_t Arenas::fork() {

@@ -1,0 +1,16 @@
+// Each new process maps the pages that it touches one by one, and unmaps them when it ends. One
+// huge page stands for 512. They need Linux 6.1; without them, all is the same but slower.
+#pragma once
+
+#include <cstddef>
+
+namespace postern::sandbox {
+
+// Replaces the program's code with a copy that cannot be written either. Does nothing unless the
+// linker has given the code huge pages of its own.
+void move_code_to_huge_pages();
+
+// Zeroed memory that a fork shares, and that starts with a huge page. Null if there is none.
+char* map_shared(std::size_t size);
+
+}  // namespace postern::sandbox
