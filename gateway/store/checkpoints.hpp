@@ -1,8 +1,9 @@
 // Copies SQLite's log into the database on a thread of its own. SQLite would do it within a commit,
-// and every message would wait for that.
+// and every message would wait for that. Each pass copies what came during the one before, until
+// little is left for the writer.
 //
 // Before 3.51.3, SQLite can lose commits if a checkpoint starts on a log that is fully copied while
-// a writer restarts it. So there is one pass, which starts behind a commit that is not yet copied.
+// a writer restarts it. So each pass starts behind a commit that is not yet copied.
 #pragma once
 
 #include <condition_variable>
@@ -14,7 +15,7 @@ namespace postern::store {
 
 class Checkpoints {
  public:
-  // `copy` runs a passive checkpoint on a connection of its own, and does not throw.
+  // `copy` runs a passive checkpoint on a connection of its own, syncs, and does not throw.
   explicit Checkpoints(std::function<void()> copy) : copy_(std::move(copy)) {}
 
   // For the writer, after each commit. True if it is to copy the rest of the log itself: only one
@@ -22,14 +23,14 @@ class Checkpoints {
   bool is_writers_turn(int pages_in_log);
 
  private:
-  enum class State { idle, copying, copied };
-
   void run(const std::stop_token& stop);
 
   std::function<void()> copy_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  State state_ = State::idle;
+  bool is_copying_ = false;
+  int passes_ = 0;
+  int pages_at_pass_ = 0;
   std::jthread thread_;
 };
 

@@ -10,6 +10,7 @@
 
 #include "gateway/store/checkpoints.hpp"
 #include "gateway/store/gathered_writes.hpp"
+#include "gateway/store/paced_writes.hpp"
 #include "gateway/store/pooled.hpp"
 #include "gateway/system/descriptor.hpp"
 #include "gateway/system/log.hpp"
@@ -105,7 +106,11 @@ class Sqlite final : public Connection {
 
   void copy_log() const noexcept {
     try {
-      Sqlite(file_).run("PRAGMA wal_checkpoint(PASSIVE)", {});
+      Sqlite copier(file_);
+      PacedWrites writes(copier.database_.get());
+      copier.run("PRAGMA wal_checkpoint(PASSIVE)", {});
+      if (const int status = writes.sync(); status != SQLITE_OK)
+        throw std::runtime_error(sqlite3_errstr(status));
     } catch (const std::exception& error) {
       log_warning(fmt::format("the store's log could not be cleared: {}", error.what()));
     }
