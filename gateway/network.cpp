@@ -3,7 +3,6 @@
 #include "gateway/http/server.hpp"
 #include "gateway/imap/server.hpp"
 #include "gateway/net/tls.hpp"
-#include "gateway/smtp/client.hpp"
 #include "gateway/smtp/server.hpp"
 
 namespace postern {
@@ -47,11 +46,6 @@ void Network::serve_http(const char* name, const net::HttpSettings& settings,
   state_->servers.push_back(
       http::make_server(name, settings, std::move(handler), state_->threads, state_->in_force));
   state_->servers.back()->listen(settings.listeners);
-}
-
-std::unique_ptr<smtp::NextHop> Network::next_hop(const smtp::NextHopSettings& settings,
-                                                 oauth::Tokens& tokens) {
-  return smtp::make_next_hop(settings, tokens, state_->threads);
 }
 
 void Network::stop() {

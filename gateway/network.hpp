@@ -1,11 +1,9 @@
-// The servers and SMTP clients, behind a header that keeps Asio out of the rest of the gateway.
+// The servers, behind a header that keeps Asio out of the rest of the gateway.
 #pragma once
 
 #include <functional>
 #include <memory>
 
-#include "gateway/oauth/tokens.hpp"
-#include "gateway/smtp/relay.hpp"
 #include "gateway/smtp/service.hpp"
 #include "gateway/smtp/settings.hpp"
 
@@ -33,12 +31,8 @@ class Network {
   void serve_http(const char* name, const net::HttpSettings& settings,
                   std::function<http::Response(const http::Request&)> handler);
 
-  // It must not outlive this.
-  std::unique_ptr<smtp::NextHop> next_hop(const smtp::NextHopSettings& settings,
-                                          oauth::Tokens& tokens);
-
   // Stops accepting, says goodbye to idle clients, and returns when the messages under way have
-  // their answers. Next hops work until then.
+  // their answers.
   void stop();
 
  private:

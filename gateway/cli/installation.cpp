@@ -50,11 +50,11 @@ Installation::Installation(Config given, policy::Policy first_policy, Storage st
               },
               store->ask(store::secret_key)} {
   if (config.outbound.next_hop)
-    next_hops["outbound.next_hop"] = network.next_hop(*config.outbound.next_hop, tokens);
+    next_hops["outbound.next_hop"] = smtp::make_next_hop(*config.outbound.next_hop, tokens);
   for (const Agent& agent : config.agents) {
     if (!agent.next_hop) continue;
     auto& next_hop = next_hops[next_hop_key(policy::Direction::inbound, agent)];
-    if (!next_hop) next_hop = network.next_hop(*agent.next_hop, tokens);
+    if (!next_hop) next_hop = smtp::make_next_hop(*agent.next_hop, tokens);
   }
 }
 

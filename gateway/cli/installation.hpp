@@ -6,6 +6,7 @@
 #include "gateway/flows/gateway.hpp"
 #include "gateway/network.hpp"
 #include "gateway/sandbox/sandbox.hpp"
+#include "gateway/smtp/client.hpp"
 
 namespace postern::cli {
 

@@ -4,21 +4,24 @@
 #include <memory>
 #include <stop_token>
 
-#include "gateway/net/settings.hpp"
+#include "gateway/net/tls.hpp"
 
 namespace postern::net {
 
 class Connection {
  public:
   // With TLS, if that is implicit. Once `stop` is requested, every call throws.
-  Connection(const Peer& peer, const std::stop_token& stop);
+  Connection(const Peer& peer, const OpenSslContext& tls, const std::stop_token& stop);
   ~Connection();
 
   void start_tls();
   void write(std::string_view bytes);
 
   // Appends what arrives. False if nothing did in time.
-  bool read(std::string& bytes, std::chrono::milliseconds patience);
+  bool read(std::string& bytes, std::chrono::nanoseconds patience);
+
+  // Gives the peer a moment to answer and to end TLS.
+  void close_with(std::string_view farewell) noexcept;
 
  private:
   struct State;

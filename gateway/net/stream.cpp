@@ -23,12 +23,20 @@ Stream::Stream(tcp::socket socket) : socket_(std::move(socket)), timer_(socket_.
   ignored = socket_.set_option(tcp::no_delay(true), ignored);
 }
 
+// Setting a timer takes system calls, so one that is due earlier is left to run out first.
 void Stream::watch(Clock::time_point deadline) {
   deadline_ = deadline;
-  timer_.expires_at(deadline);
+  if (deadline >= alarm_) return;
+  timer_.expires_at(alarm_ = deadline);
   timer_.async_wait([weak = weak_from_this()](error_code error) {
     const auto self = weak.lock();
-    if (!error && self && self->deadline_ <= Clock::now()) error = self->socket_.cancel(error);
+    if (error || !self) return;
+    self->alarm_ = Clock::time_point::max();
+    if (self->deadline_ <= Clock::now()) {
+      error = self->socket_.cancel(error);
+    } else {
+      self->watch(self->deadline_);
+    }
   });
 }
 
@@ -38,7 +46,6 @@ void Stream::hurry(Clock::time_point deadline) {
 
 void Stream::finish(const error_code& error) {
   deadline_ = Clock::time_point::max();
-  timer_.cancel();
   if (error == asio::error::operation_aborted) throw TimedOut();
   if (error == asio::error::eof || error == asio::ssl::error::stream_truncated)
     throw std::runtime_error("the connection was closed");

@@ -52,7 +52,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   TlsContext context_;
   std::optional<asio::ssl::stream<tcp::socket&>> tls_;
   asio::steady_timer timer_;
-  Clock::time_point deadline_ = Clock::time_point::max();
+  Clock::time_point deadline_ = Clock::time_point::max();  // of the call under way
+  Clock::time_point alarm_ = Clock::time_point::max();     // of the timer
 };
 
 asio::awaitable<void> pause(Clock::duration time);

@@ -39,7 +39,9 @@ OpenSslContext server_context(const std::filesystem::path& chain,
   return context;
 }
 
-OpenSslContext client_context(const std::filesystem::path& ca_file) {
+OpenSslContext client_context(const Peer& peer) {
+  if (peer.tls == TlsMode::none) return {nullptr, SSL_CTX_free};
+  const std::filesystem::path& ca_file = peer.ca_file;
   OpenSslContext context = new_context(TLS_client_method());
   SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, nullptr);
   if (ca_file.empty()) {

@@ -1,205 +1,166 @@
 #include "gateway/smtp/client.hpp"
 
-#include <fmt/format.h>
-
-#include <boost/asio/co_spawn.hpp>
-#include <boost/asio/detached.hpp>
-#include <boost/asio/use_future.hpp>
+#include <deque>
 #include <mutex>
 #include <semaphore>
+#include <thread>
 
-#include "gateway/net/stream.hpp"
-#include "gateway/net/tls.hpp"
+#include "gateway/net/connection.hpp"
 #include "gateway/smtp/client_session.hpp"
+#include "gateway/system/sleep.hpp"
 
 namespace postern::smtp {
 namespace {
 
-namespace asio = net::asio;
-using net::Clock;
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
 using Step = ClientSession::Step;
 
-constexpr std::chrono::seconds kIdleTime{5};
+constexpr auto kIdleTime = 5s;
 constexpr int kMaxMessagesOnAConnection = 100;
 
-struct Connection {
-  std::shared_ptr<net::Stream> stream;
-  ClientSession session;
-  bool open = false;
-  int messages = 0;
-  Clock::time_point idle_since;
-};
-
-using Shared = std::shared_ptr<Connection>;
-
-// Coroutines share it, since they may outlive the next hop.
-struct Pool {
-  NextHopSettings settings;
-  net::TlsContext tls;
-  std::mutex mutex;
-  std::vector<Shared> idle;  // the longest idle first
-  bool sweeping = false;
-};
-
-// Until the session is done. Every failure ends up in the session.
-asio::awaitable<void> drive(const Pool& pool, Connection& connection) {
-  const net::Peer& settings = pool.settings.peer;
-  const std::string& name = settings.tls_name;
-  net::Stream& stream = *connection.stream;
-  ClientSession& session = connection.session;
-  Clock::time_point deadline = Clock::now() + settings.timeout;
-  try {
-    if (!std::exchange(connection.open, true)) {
-      co_await stream.connect(settings.address.host, settings.address.port, deadline);
-      if (settings.tls == net::TlsMode::implicit)
-        co_await stream.start_tls(pool.tls, name, deadline);
+// A session with its connection. Every failure ends up in the session.
+class Link {
+ public:
+  Link(const NextHopSettings& settings, const net::OpenSslContext& tls, oauth::Tokens& tokens)
+      : timeout_(settings.peer.timeout), session_(settings) {
+    try {
+      session_.use_secret(tokens.secret_for(settings.peer));
+      connection_.emplace(settings.peer, tls, std::stop_token());
+      drive();
+    } catch (const std::exception& error) {
+      session_.connection_failed(error.what());
     }
-    std::array<char, 4096> buffer{};
-    for (Step step = session.advance(); step != Step::done; step = session.advance()) {
-      if (const std::string output = session.take_output(); !output.empty()) {
-        co_await stream.write(output, Clock::now() + settings.timeout);
-        session.output_written();
-        deadline = Clock::now() + settings.timeout;
-      }
-      if (step == Step::start_tls) {
-        co_await stream.start_tls(pool.tls, name, deadline);
-      } else {
-        const std::size_t size = co_await stream.read(buffer, deadline);
-        session.receive({buffer.data(), size});
-      }
-    }
-  } catch (const std::exception& error) {
-    session.connection_failed(error.what());
   }
-}
 
-asio::awaitable<void> transfer(const Pool& pool, Connection& connection, const Envelope& envelope,
-                               std::string_view message) {
-  if (!connection.open) co_await drive(pool, connection);
-  if (!connection.session.is_ready()) co_return;
-  connection.session.send(envelope, message);
-  co_await drive(pool, connection);
-}
+  const ClientSession& session() const { return session_; }
+  bool can_go_on() const { return session_.is_ready() && messages_ < kMaxMessagesOnAConnection; }
 
-asio::awaitable<void> hang_up(Shared connection) {
-  const auto deadline = Clock::now() + std::chrono::seconds(1);
-  std::array<char, 512> farewell{};
-  if (!connection->session.is_ready()) co_return;
-  co_await connection->stream->write("QUIT\r\n", deadline);
-  co_await connection->stream->read(farewell, deadline);
-  co_await connection->stream->close();
-}
-
-void retire(const Shared& connection) {
-  asio::co_spawn(connection->stream->executor(), hang_up(connection), asio::detached);
-}
-
-asio::awaitable<void> sweep(std::shared_ptr<Pool> pool) {
-  for (bool more = true; more;) {
-    co_await net::pause(std::chrono::seconds(1));
-    const std::lock_guard lock(pool->mutex);
-    while (!pool->idle.empty() && pool->idle.front()->idle_since + kIdleTime < Clock::now()) {
-      retire(pool->idle.front());
-      pool->idle.erase(pool->idle.begin());
-    }
-    more = pool->sweeping = !pool->idle.empty();
+  void send(const Envelope& envelope, std::string_view message) {
+    if (!session_.is_ready()) return;
+    ++messages_;
+    session_.send(envelope, message);
+    drive();
   }
-}
+
+  void hang_up() noexcept {
+    if (session_.is_ready()) connection_->close_with("QUIT\r\n");
+  }
+
+ private:
+  void drive() {
+    Clock::time_point deadline = Clock::now() + timeout_;
+    try {
+      for (Step step = session_.advance(); step != Step::done; step = session_.advance()) {
+        if (const std::string output = session_.take_output(); !output.empty()) {
+          connection_->write(output);
+          session_.output_written();
+          deadline = Clock::now() + timeout_;
+        }
+        if (step == Step::start_tls) {
+          connection_->start_tls();
+        } else if (std::string input; connection_->read(input, deadline - Clock::now())) {
+          session_.receive(input);
+        } else {
+          session_.connection_failed("timed out");
+        }
+      }
+    } catch (const std::exception& error) {
+      session_.connection_failed(error.what());
+    }
+  }
+
+  Clock::duration timeout_;
+  ClientSession session_;
+  std::optional<net::Connection> connection_;
+  int messages_ = 0;
+};
 
 class PooledNextHop final : public NextHop {
  public:
-  PooledNextHop(const NextHopSettings& settings, oauth::Tokens& tokens, net::IoThreads& threads)
-      : tokens_(tokens),
-        threads_(threads),
-        free_(static_cast<std::ptrdiff_t>(settings.connections)) {
-    pool_->settings = settings;
-    if (settings.peer.tls != net::TlsMode::none)
-      pool_->tls = std::make_shared<asio::ssl::context>(
-          net::client_context(settings.peer.ca_file).release());
-  }
-
-  // A socket must not outlive its event loop, as one in a coroutine of another loop could.
-  ~PooledNextHop() override {
-    const std::lock_guard lock(pool_->mutex);
-    pool_->idle.clear();
-  }
+  PooledNextHop(const NextHopSettings& settings, oauth::Tokens& tokens)
+      : settings_(settings),
+        tls_(net::client_context(settings.peer)),
+        tokens_(tokens),
+        free_(static_cast<std::ptrdiff_t>(settings.connections)) {}
 
   Delivery deliver(const Envelope& envelope, std::string_view message) override {
-    if (!free_.try_acquire_for(pool_->settings.peer.timeout))
+    if (!free_.try_acquire_for(settings_.peer.timeout))
       return {DeliveryStatus::deferred, {451, "4.4.5", "all its connections are busy"}};
     const auto release = [](std::counting_semaphore<>* places) { places->release(); };
     const std::unique_ptr<std::counting_semaphore<>, decltype(release)> place(&free_);
-    Shared connection = take_idle();
-    if (connection) wait_for(*connection, transfer(*pool_, *connection, envelope, message));
-    if (!connection || !connection->session.got_under_way()) {
-      if (connection) retire(connection);
-      connection = fresh();
-      wait_for(*connection, transfer(*pool_, *connection, envelope, message));
+    std::call_once(sweeping_, [this] {
+      sweeper_ = std::jthread([this](const std::stop_token& stop) { sweep(stop); });
+    });
+    std::unique_ptr<Link> link = take_idle();
+    if (link) link->send(envelope, message);
+    if (!link || !link->session().got_under_way()) {
+      link.reset();
+      link = std::make_unique<Link>(settings_, tls_, tokens_);
+      link->send(envelope, message);
     }
-    if (connection->session.login_was_refused()) tokens_.forget(pool_->settings.peer);
-    Delivery delivery = connection->session.delivery();
-    put_back(connection);
+    if (link->session().login_was_refused()) tokens_.forget(settings_.peer);
+    Delivery delivery = link->session().delivery();
+    put_back(std::move(link));
     return delivery;
   }
 
   std::optional<std::string> probe() override {
-    const Shared connection = fresh();
-    wait_for(*connection, drive(*pool_, *connection));
-    if (!connection->session.is_ready()) return connection->session.delivery().reply.text;
-    asio::co_spawn(connection->stream->executor(), hang_up(connection), asio::use_future).wait();
+    Link link(settings_, tls_, tokens_);
+    if (!link.session().is_ready()) return link.session().delivery().reply.text;
+    link.hang_up();
     return std::nullopt;
   }
 
  private:
-  static void wait_for(Connection& connection, asio::awaitable<void> work) {
-    asio::co_spawn(connection.stream->executor(), std::move(work), asio::use_future).get();
+  struct Idle {
+    std::unique_ptr<Link> link;
+    Clock::time_point until;
+  };
+
+  std::unique_ptr<Link> take_idle() {
+    const std::lock_guard lock(mutex_);
+    if (idle_.empty()) return nullptr;
+    std::unique_ptr<Link> link = std::move(idle_.back().link);
+    idle_.pop_back();
+    return link;
   }
 
-  // Without a token, it has already failed.
-  Shared fresh() {
-    std::string secret;
-    std::string trouble;
-    try {
-      secret = tokens_.secret_for(pool_->settings.peer);
-    } catch (const std::runtime_error& error) {
-      trouble = error.what();
+  void put_back(std::unique_ptr<Link> link) {
+    if (!link->can_go_on()) return link->hang_up();
+    const std::lock_guard lock(mutex_);
+    idle_.push_back({std::move(link), Clock::now() + kIdleTime});
+  }
+
+  std::unique_ptr<Link> take_expired() {
+    const std::lock_guard lock(mutex_);
+    if (idle_.empty() || idle_.front().until > Clock::now()) return nullptr;
+    std::unique_ptr<Link> link = std::move(idle_.front().link);
+    idle_.pop_front();
+    return link;
+  }
+
+  void sweep(const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      const std::unique_ptr<Link> link = take_expired();
+      link ? link->hang_up() : sleep_for(stop, 1s);
     }
-    auto connection = std::make_shared<Connection>(
-        Connection{std::make_shared<net::Stream>(net::tcp::socket(threads_.next())),
-                   ClientSession(pool_->settings, secret), !trouble.empty()});
-    if (!trouble.empty()) connection->session.connection_failed(trouble);
-    return connection;
   }
 
-  Shared take_idle() {
-    const std::lock_guard lock(pool_->mutex);
-    if (pool_->idle.empty()) return nullptr;
-    Shared connection = std::move(pool_->idle.back());
-    pool_->idle.pop_back();
-    return connection;
-  }
-
-  void put_back(const Shared& connection) {
-    if (!connection->session.is_ready() || ++connection->messages >= kMaxMessagesOnAConnection)
-      return retire(connection);
-    const std::lock_guard lock(pool_->mutex);
-    connection->idle_since = Clock::now();
-    pool_->idle.push_back(connection);
-    if (!std::exchange(pool_->sweeping, true))
-      asio::co_spawn(connection->stream->executor(), sweep(pool_), asio::detached);
-  }
-
+  NextHopSettings settings_;
+  net::OpenSslContext tls_;
   oauth::Tokens& tokens_;
-  net::IoThreads& threads_;
   std::counting_semaphore<> free_;
-  std::shared_ptr<Pool> pool_ = std::make_shared<Pool>();
+  std::mutex mutex_;
+  std::deque<Idle> idle_;  // the longest idle first
+  std::once_flag sweeping_;
+  std::jthread sweeper_;
 };
 
 }  // namespace
 
-std::unique_ptr<NextHop> make_next_hop(const NextHopSettings& settings, oauth::Tokens& tokens,
-                                       net::IoThreads& threads) {
-  return std::make_unique<PooledNextHop>(settings, tokens, threads);
+std::unique_ptr<NextHop> make_next_hop(const NextHopSettings& settings, oauth::Tokens& tokens) {
+  return std::make_unique<PooledNextHop>(settings, tokens);
 }
 
 }  // namespace postern::smtp

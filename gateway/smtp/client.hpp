@@ -1,6 +1,5 @@
 #pragma once
 
-#include "gateway/net/threads.hpp"
 #include "gateway/oauth/tokens.hpp"
 #include "gateway/smtp/relay.hpp"
 #include "gateway/smtp/settings.hpp"
@@ -8,7 +7,6 @@
 namespace postern::smtp {
 
 // Drives ClientSessions, and keeps their connections for a few seconds for the next message.
-std::unique_ptr<NextHop> make_next_hop(const NextHopSettings& settings, oauth::Tokens& tokens,
-                                       net::IoThreads& threads);
+std::unique_ptr<NextHop> make_next_hop(const NextHopSettings& settings, oauth::Tokens& tokens);
 
 }  // namespace postern::smtp

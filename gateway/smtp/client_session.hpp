@@ -20,8 +20,9 @@ class ClientSession {
   };
 
   // `secret` is the password or the access token.
-  ClientSession(const NextHopSettings& settings, std::string secret)
+  explicit ClientSession(const NextHopSettings& settings, std::string secret = "")
       : settings_(settings), secret_(std::move(secret)) {}
+  void use_secret(std::string secret) { secret_ = std::move(secret); }
 
   // Only while it is ready. Both must live until it is done.
   void send(const Envelope& envelope, std::string_view message);

@@ -5,7 +5,9 @@
 namespace postern::store {
 namespace {
 
-constexpr int kPortion = 200;  // pages
+// A page that follows the one before goes to the disk in the same request.
+constexpr int kCostOfASeek = 8;
+constexpr int kPortion = 200 * kCostOfASeek;
 
 thread_local PacedWrites* current = nullptr;  // the callback has no argument for it
 
@@ -34,7 +36,8 @@ int PacedWrites::sync() {
 
 int PacedWrites::write(sqlite3_file* file, const void* bytes, int size, sqlite3_int64 offset) {
   const int status = current->real_->xWrite(file, bytes, size, offset);
-  return status == SQLITE_OK && ++current->unsynced_ == kPortion ? current->sync() : status;
+  current->unsynced_ += std::exchange(current->end_, offset + size) == offset ? 1 : kCostOfASeek;
+  return status == SQLITE_OK && current->unsynced_ >= kPortion ? current->sync() : status;
 }
 
 }  // namespace postern::store

@@ -22,6 +22,7 @@ class PacedWrites {
   const sqlite3_io_methods* real_;
   sqlite3_io_methods methods_;
   int unsynced_ = 0;
+  sqlite3_int64 end_ = 0;  // of the latest write
 };
 
 }  // namespace postern::store

@@ -23,7 +23,7 @@ void add(std::vector<Response>& responses, Response response, std::size_t& size)
 }  // namespace
 
 Client::Client(const net::Peer& peer, oauth::Tokens& tokens, const std::stop_token& stop)
-    : peer_(peer), connection_(peer, stop) {
+    : peer_(peer), connection_(peer, net::client_context(peer), stop) {
   // Not PREAUTH either, which would get round STARTTLS.
   if (const Response greeting = read(); greeting.name != "OK")
     throw std::runtime_error("it does not greet as an IMAP server that takes logins");

@@ -64,8 +64,9 @@ std::string compatible_form(std::string_view text) {
 }
 
 std::string fold_case(std::string_view text) {
-  return is_ascii(text) ? to_lower(text)
-                        : normalised(text, icu::Normalizer2::getNFKCCasefoldInstance);
+  std::string lower = to_lower(text);  // ICU is fast only where it changes nothing
+  return is_ascii(lower) ? std::move(lower)
+                         : normalised(lower, icu::Normalizer2::getNFKCCasefoldInstance);
 }
 
 std::string skeleton(std::string_view text) {

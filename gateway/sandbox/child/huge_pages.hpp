@@ -6,8 +6,8 @@
 
 namespace postern::sandbox {
 
-// Replaces the program's code with a copy that cannot be written either. Does nothing unless the
-// linker has given the code huge pages of its own.
+// Replaces the program's code and constants with a copy that cannot be written either. Does nothing
+// unless the linker has given them huge pages of their own.
 void move_code_to_huge_pages();
 
 // Zeroed memory that a fork shares, and that starts with a huge page. Null if there is none.
