@@ -5,7 +5,7 @@
 #include "gateway/cli/commands.hpp"
 #include "gateway/cli/installation.hpp"
 #include "gateway/cli/terminal.hpp"
-#include "gateway/mailbox/logins.hpp"
+#include "gateway/config/logins.hpp"
 #include "mime/message/address.hpp"
 
 namespace postern::cli {
@@ -17,9 +17,9 @@ int scope(const Path& config, const ScopeOptions& options) {
   const Installation site = without_policy(config);
   if (options.agent.empty() && site.config.agents.size() > 1)
     throw std::runtime_error("there are several agents; name one with --agent");
-  const mailbox::Login login{&site.config.chosen_agent(options.agent), mime::to_lower(*address),
-                             now() + options.seconds};
-  const auto [user, password] = mailbox::credentials_for(login, site.gateway.key);
+  const Login login{&site.config.chosen_agent(options.agent), mime::to_lower(*address),
+                    now() + options.seconds};
+  const auto [user, password] = credentials_for(login, site.gateway.key);
   if (options.json) {
     const boost::json::object line{{"user", user},
                                    {"password", password},

@@ -94,10 +94,16 @@ class Arrival {
       ticket = ticket_for(gateway_, mail_, reading.message, judgement, policy_->gate);
     facts.ticket = ticket.code;
 
+    // Beside other mail, and so the one writer finds the index's pages in memory.
+    const policy::Traces traces = policy::traces_of(reading, *policy_);
+    const store::Prints::Keyed prints = gateway_.store.look([&](store::Transaction& transaction) {
+      return store::Prints(transaction, gateway_.key)
+          .worth_keeping(traces, policy_->outbound.common_after, &gateway_.common_runs, facts.now);
+    });
+
     // One transaction, so that two senders cannot both take an ID. The right to reply is durable
     // before the agent has the message.
     policy::Placement placement;
-    const policy::Traces traces = policy::traces_of(reading, *policy_);
     transact([&](store::Transaction& transaction) {
       const auto known = store::entries_with_ids(transaction, mail_.agent,
                                                  policy::ids_to_look_up(headers), correspondent_);
@@ -119,9 +125,7 @@ class Arrival {
       rate_->usage().spend(transaction);
       if (!ticket.code.empty()) issue_ticket(transaction, ticket, entry.thread);
       store::add_entries(transaction, mail_.agent, facts.now, placement.entries);
-      store::Prints(transaction, gateway_.key)
-          .add_written(entry.correspondent, traces, gateway_.common_runs,
-                       policy_->outbound.common_after, facts.now);
+      store::Prints(transaction, gateway_.key).add_written(entry.correspondent, prints, facts.now);
     });
     outcome_.rebuilt = mime::write_message(
         policy::rebuild_inbound(reading, judgement, placement, facts, policy_->inbound));

@@ -134,8 +134,9 @@ class Reply {
       // A person has let this reader have these words, so a stock phrase becomes common in time.
       if (mode_ == Mode::released && !outcome_.customer.empty() &&
           outcome_.verdict.rules().contains(policy::Rule::crossing))
-        prints.add_written(outcome_.customer, {judged_.traces.runs}, gateway_.common_runs,
-                           policy_->outbound.common_after, now());
+        prints.add_written(
+            outcome_.customer,
+            prints.worth_keeping({judged_.traces.runs}, policy_->outbound.common_after), now());
       note_attempt(transaction, AttemptState::delivered);
       store::add_entries(transaction, mail_.agent, now(), judged_.entries);
     } else if (outcome_.fate == Fate::held || mode_ == Mode::released) {

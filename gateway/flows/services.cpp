@@ -5,8 +5,8 @@
 #include <map>
 #include <utility>
 
+#include "gateway/config/logins.hpp"
 #include "gateway/flows/flows.hpp"
-#include "gateway/mailbox/logins.hpp"
 #include "mime/message/address.hpp"
 
 namespace postern {
@@ -43,13 +43,12 @@ smtp::Reply InboundService::submit(smtp::Submission submission) {
 }
 
 bool OutboundService::accepts_login(std::string_view user, std::string_view password) const {
-  return mailbox::log_in(gateway_.config, gateway_.key, {std::string(user), std::string(password)},
-                         now())
+  return log_in(gateway_.config, gateway_.key, {std::string(user), std::string(password)}, now())
       .has_value();
 }
 
 smtp::Reply OutboundService::submit(smtp::Submission submission) {
-  const mailbox::Login login = mailbox::login_named(gateway_.config, submission.login).value();
+  const Login login = login_named(gateway_.config, submission.login).value();
   if (login.has_expired(now())) return {530, "5.7.0", "Not sent: the scoped login has expired"};
   for (const std::string& recipient : submission.envelope.recipients) {
     if (!mime::parse_address(recipient))

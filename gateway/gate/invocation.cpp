@@ -251,10 +251,10 @@ class Invocation {
     if (!is_done) return;
     store::remove_held(transaction, mail_.id);
     if (action_->is_public) return;
-    store::Prints(transaction, gateway_.key)
-        .add_written(arguments_.at(std::string(policy::kCustomer)),
-                     gate::traces_of(call_.result, action_->result, *policy_->content),
-                     gateway_.common_runs, policy_->outbound.common_after, now());
+    store::Prints prints(transaction, gateway_.key);
+    const policy::Traces traces = gate::traces_of(call_.result, action_->result, *policy_->content);
+    prints.add_written(arguments_.at(std::string(policy::kCustomer)),
+                       prints.worth_keeping(traces, policy_->outbound.common_after), now());
   }
 
   const Gateway& gateway_;

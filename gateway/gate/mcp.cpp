@@ -33,8 +33,7 @@ json::object initialize(const json::value& parameters) {
            "then that intent's steps in their order."}};
 }
 
-json::object call(const Gateway& gateway, const mailbox::Login& login,
-                  const json::value& parameters) {
+json::object call(const Gateway& gateway, const Login& login, const json::value& parameters) {
   const json::value* arguments =
       parameters.is_object() ? parameters.as_object().if_contains("arguments") : nullptr;
   const json::object answer = call_tool(
@@ -48,8 +47,7 @@ json::object call(const Gateway& gateway, const mailbox::Login& login,
 
 }  // namespace
 
-http::Response serve_mcp(const Gateway& gateway, const mailbox::Login& login,
-                         const http::Request& request) {
+http::Response serve_mcp(const Gateway& gateway, const Login& login, const http::Request& request) {
   if (request.method != "POST")
     return {.status = 405, .body = "{}", .headers = {{"Allow", "POST"}}};
   if (const std::string revision = request.header("mcp-protocol-version");

@@ -6,7 +6,6 @@
 namespace postern::gate {
 
 // The Model Context Protocol over streamable HTTP, without sessions or streams.
-http::Response serve_mcp(const Gateway& gateway, const mailbox::Login& login,
-                         const http::Request& request);
+http::Response serve_mcp(const Gateway& gateway, const Login& login, const http::Request& request);
 
 }  // namespace postern::gate

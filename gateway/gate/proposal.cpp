@@ -63,7 +63,7 @@ std::string as_message(std::string_view tool, std::string_view text) {
   return fmt::format("Subject: {}\r\n\r\n{}\n", tool, text);
 }
 
-store::Mail to_mail(const Gateway& gateway, const mailbox::Login& login, const Proposal& proposal) {
+store::Mail to_mail(const Gateway& gateway, const Login& login, const Proposal& proposal) {
   json::object all = json::value_from(proposal.arguments).as_object();
   all["ticket"] = proposal.ticket;
   store::Mail mail = gateway.new_mail(policy::Direction::action, *login.agent, {},

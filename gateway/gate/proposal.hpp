@@ -2,8 +2,8 @@
 // serve both.
 #pragma once
 
+#include "gateway/config/logins.hpp"
 #include "gateway/flows/gateway.hpp"
-#include "gateway/mailbox/logins.hpp"
 #include "gateway/system/json.hpp"
 #include "policy/gate/judge.hpp"
 
@@ -18,7 +18,7 @@ struct Proposal {
 // `arguments` holds the ticket. Throws BadInput unless it is a small, flat object.
 Proposal proposal_of(const std::string& tool, const json::value& arguments);
 
-store::Mail to_mail(const Gateway& gateway, const mailbox::Login& login, const Proposal& proposal);
+store::Mail to_mail(const Gateway& gateway, const Login& login, const Proposal& proposal);
 Proposal from_mail(const store::Mail& mail);
 
 // Text under the tool's name, in the form of a message.

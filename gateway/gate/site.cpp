@@ -31,8 +31,7 @@ http::Response serve(const Gateway& gateway, const http::Request& request) {
     return http::error_response(403, "this is not for browsers");
   const auto given = login_in(request);
   if (!given) return http::error_response(401, "log in with Basic, or with Bearer NAME:PASSWORD");
-  const auto login =
-      mailbox::log_in(gateway.config, gateway.key, {given->name, given->value}, now());
+  const auto login = log_in(gateway.config, gateway.key, {given->name, given->value}, now());
   if (!login) return http::failed_login();
   if (request.path == "/mcp") return serve_mcp(gateway, *login, request);
   if (request.path == "/tools" && request.method == "GET")

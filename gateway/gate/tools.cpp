@@ -47,8 +47,7 @@ json::array tools_of(const policy::GateSettings& settings, const Agent& agent) {
   return tools;
 }
 
-json::object call_tool(const Gateway& gateway, const mailbox::Login& login,
-                       const Proposal& proposal) {
+json::object call_tool(const Gateway& gateway, const Login& login, const Proposal& proposal) {
   const auto policy = gateway.policy.current();
   store::Mail mail = to_mail(gateway, login, proposal);
   // A write that comes again is the same call, and a read is a new one.

@@ -9,7 +9,6 @@ namespace postern::gate {
 json::array tools_of(const policy::GateSettings& settings, const Agent& agent);
 
 // The answer has a `status`: refused, paused, or a state of the call.
-json::object call_tool(const Gateway& gateway, const mailbox::Login& login,
-                       const Proposal& proposal);
+json::object call_tool(const Gateway& gateway, const Login& login, const Proposal& proposal);
 
 }  // namespace postern::gate

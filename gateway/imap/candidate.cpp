@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "gateway/imap/structure.hpp"
+#include "gateway/imap/format/structure.hpp"
 #include "mime/message/date.hpp"
 #include "mime/message/encoded_words.hpp"
 #include "mime/text/unicode.hpp"

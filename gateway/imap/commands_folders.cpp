@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "gateway/imap/commands.hpp"
-#include "gateway/imap/dates.hpp"
+#include "gateway/imap/format/dates.hpp"
 
 namespace postern::imap::commands {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "gateway/imap/dates.hpp"
-#include "gateway/imap/structure.hpp"
+#include "gateway/imap/format/dates.hpp"
+#include "gateway/imap/format/structure.hpp"
 
 namespace postern::imap {
 namespace {

@@ -1,6 +1,6 @@
 #include "gateway/imap/framer.hpp"
 
-#include "gateway/imap/syntax.hpp"
+#include "gateway/imap/format/syntax.hpp"
 #include "mime/text/strings.hpp"
 
 namespace postern::imap {

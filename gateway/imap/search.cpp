@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "gateway/imap/candidate.hpp"
-#include "gateway/imap/dates.hpp"
+#include "gateway/imap/format/dates.hpp"
 #include "mime/text/charset.hpp"
 #include "mime/text/unicode.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "gateway/imap/structure.hpp"
+#include "gateway/imap/format/structure.hpp"
 #include "mime/text/strings.hpp"
 
 namespace postern::imap {

@@ -1,7 +1,7 @@
 // What stands after BODY in a FETCH, such as "[1.MIME]<0.100>" (RFC 3501 6.4.5).
 #pragma once
 
-#include "gateway/imap/syntax.hpp"
+#include "gateway/imap/format/syntax.hpp"
 #include "mime/message/part.hpp"
 
 namespace postern::imap {

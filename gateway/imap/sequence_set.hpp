@@ -1,7 +1,7 @@
 // Sets of sequence numbers or UIDs, such as "2,4:7,9:*" (RFC 3501 9).
 #pragma once
 
-#include "gateway/imap/syntax.hpp"
+#include "gateway/imap/format/syntax.hpp"
 #include "gateway/mailbox/index.hpp"
 
 namespace postern::imap {

@@ -182,7 +182,7 @@ bool Session::run_own(const std::string& name, Reader& arguments) {
   } else if (name == "AUTHENTICATE") {
     authenticate(arguments);
   } else if (name == "LOGIN") {
-    const mailbox::Credentials credentials{arguments.astring("]*%\\"), arguments.astring("]*%\\")};
+    const Credentials credentials{arguments.astring("]*%\\"), arguments.astring("]*%\\")};
     arguments.expect_end();
     log_in(credentials);
   } else if (name == "CAPABILITY") {

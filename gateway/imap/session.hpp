@@ -24,9 +24,7 @@ class Session {
   std::string take_output() { return std::exchange(context_.output, {}); }
   void receive(std::string_view bytes) { framer_.receive(bytes); }
 
-  const mailbox::Login* login() const {
-    return context_.account ? &context_.account->login() : nullptr;
-  }
+  const Login* login() const { return context_.account ? &context_.account->login() : nullptr; }
   std::size_t command_size() const { return framer_.size(); }
 
   // During IDLE, the folder as the client knows it. When that changes, call advance().
@@ -47,7 +45,7 @@ class Session {
   void start_tls();
   void authenticate(Reader& arguments);
   void auth_response(std::string_view response);
-  void log_in(const mailbox::Credentials& credentials);
+  void log_in(const Credentials& credentials);
 
   Context context_;
   mailbox::Views& views_;

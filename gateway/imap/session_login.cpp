@@ -63,10 +63,10 @@ void Session::auth_response(std::string_view response) {
   log_in({std::string(as_itself ? fields[1] : ""), std::string(fields[2])});
 }
 
-void Session::log_in(const mailbox::Credentials& credentials) {
+void Session::log_in(const Credentials& credentials) {
   if (!may_log_in()) throw mailbox::Refused(kNeedsTls);
   const Gateway& gateway = context_.gateway;
-  if (auto login = mailbox::log_in(gateway.config, gateway.key, credentials, now())) {
+  if (auto login = postern::log_in(gateway.config, gateway.key, credentials, now())) {
     context_.account.emplace(gateway, views_, std::move(*login));
     return finish("OK", fmt::format("[CAPABILITY {}] Logged in", capabilities()));
   }

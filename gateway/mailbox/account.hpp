@@ -1,8 +1,8 @@
 // What a login may see of its agent's folders, and do with them.
 #pragma once
 
+#include "gateway/config/logins.hpp"
 #include "gateway/flows/gateway.hpp"
-#include "gateway/mailbox/logins.hpp"
 #include "gateway/mailbox/views.hpp"
 
 namespace postern::mailbox {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gateway/imap/structure.hpp"
+#include "gateway/imap/format/structure.hpp"
 #include "gateway/mailbox/names.hpp"
 #include "gateway/store/mail.hpp"
 

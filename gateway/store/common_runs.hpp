@@ -2,25 +2,29 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <mutex>
 #include <vector>
 
 namespace postern::store {
 
 // Runs of words that the store has lately called nobody's own: footers, templates and the agent's
-// quoted replies. They are much of all mail, and need not be looked up each time. Only for use
-// within Store::transact(), which runs alone.
+// quoted replies. They are much of all mail, and need not be looked up each time.
 class CommonRuns {
  public:
-  bool has(std::int64_t run, std::int64_t time) const {
-    return is_fresh(time) && runs_[place_of(run)] == run;
+  void remove_from(std::vector<std::int64_t>& runs, std::int64_t time) const {
+    const std::lock_guard lock(mutex_);
+    if (is_fresh(time))
+      std::erase_if(runs, [&](std::int64_t run) { return runs_[place_of(run)] == run; });
   }
 
-  void add(std::int64_t run, std::int64_t time) {
+  void add(const std::vector<std::int64_t>& runs, std::int64_t time) {
+    if (runs.empty()) return;
+    const std::lock_guard lock(mutex_);
     if (!is_fresh(time)) {
       runs_.assign(kPlaces, -1);
       since_ = time;
     }
-    runs_[place_of(run)] = run;
+    for (const std::int64_t run : runs) runs_[place_of(run)] = run;
   }
 
  private:
@@ -33,6 +37,7 @@ class CommonRuns {
     return !runs_.empty() && std::abs(time - since_) < kSeconds;
   }
 
+  mutable std::mutex mutex_;
   std::vector<std::int64_t> runs_;
   std::int64_t since_ = 0;
 };

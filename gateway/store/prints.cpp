@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <boost/endian/arithmetic.hpp>
 #include <limits>
-#include <unordered_set>
 
 #include "policy/digest.hpp"
 
@@ -46,7 +45,7 @@ std::int64_t owner_number(std::string_view key, std::string_view correspondent) 
 
 // AES is the keyed function, since it takes thousands of values in one call. Prints that share
 // their upper bits still do.
-std::vector<std::int64_t> Prints::keyed(const std::vector<policy::Print>& prints) const {
+Prints::Keyed Prints::keyed(const std::vector<policy::Print>& prints) const {
   constexpr std::uint64_t kOwn = (std::uint64_t{1} << policy::kOwnBits) - 1;
   using Number = boost::endian::little_uint64_t;
   struct Blocks {
@@ -75,25 +74,28 @@ std::vector<std::int64_t> Prints::keyed(const std::vector<policy::Print>& prints
 Prints::Prints(Transaction& transaction, std::string_view key)
     : transaction_(transaction), key_(key), cipher_key_(policy::keyed_digest(key, {"prints"})) {}
 
-void Prints::add_written(std::string_view correspondent, const policy::Traces& traces,
-                         CommonRuns& common, std::size_t common_after, std::int64_t time) {
+Prints::Keyed Prints::worth_keeping(const policy::Traces& traces, std::size_t common_after,
+                                    CommonRuns* common, std::int64_t time) {
   // The rule contact asks who wrote an identifier, however many did.
-  std::vector<std::int64_t> written = keyed(traces.identifiers);
-  std::vector<std::int64_t> runs = keyed(traces.runs);
-  std::erase_if(runs, [&](std::int64_t run) { return common.has(run, time); });
-  std::unordered_set<std::int64_t> found;
-  if (!runs.empty()) {
-    for (const Row& row : transaction_.run(
-             fmt::format("SELECT value FROM {} WHERE (SELECT count(*) >= $2 OR min(owner) = 0 "
-                         "FROM prints WHERE print = value)",
-                         kGiven),
-             {as_list(runs), static_cast<std::int64_t>(common_after)})) {
-      common.add(*found.insert(row.number(0)).first, time);
-    }
-  }
-  std::ranges::copy_if(runs, std::back_inserter(written),
-                       [&](std::int64_t run) { return !found.contains(run); });
-  add_where(transaction_, written, owner_number(key_, correspondent), time, "1 = 1");
+  Keyed kept = keyed(traces.identifiers);
+  Keyed runs = keyed(traces.runs);
+  if (common != nullptr) common->remove_from(runs, time);
+  if (runs.empty()) return kept;
+  Keyed found;
+  for (const Row& row : transaction_.run(
+           fmt::format("SELECT value FROM {} WHERE (SELECT count(*) >= $2 OR min(owner) = 0 "
+                       "FROM prints WHERE print = value) ORDER BY value",
+                       kGiven),
+           {as_list(runs), static_cast<std::int64_t>(common_after)}))
+    found.push_back(row.number(0));
+  if (common != nullptr) common->add(found, time);
+  std::ranges::copy_if(runs, std::back_inserter(kept),
+                       [&](std::int64_t run) { return !std::ranges::binary_search(found, run); });
+  return kept;
+}
+
+void Prints::add_written(std::string_view correspondent, const Keyed& prints, std::int64_t time) {
+  add_where(transaction_, prints, owner_number(key_, correspondent), time, "1 = 1");
 }
 
 void Prints::add_sent(const policy::Traces& traces, std::int64_t time) {

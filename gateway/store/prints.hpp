@@ -13,10 +13,15 @@ std::int64_t owner_number(std::string_view key, std::string_view correspondent);
 
 class Prints {
  public:
+  using Keyed = std::vector<std::int64_t>;
+
   Prints(Transaction& transaction, std::string_view key);
 
-  void add_written(std::string_view correspondent, const policy::Traces& traces, CommonRuns& common,
-                   std::size_t common_after, std::int64_t time);
+  // Without the runs that are nobody's own. This only reads, and an answer that is out of date adds
+  // a harmless row. `common` saves asking again, and is only for a transaction that reads.
+  Keyed worth_keeping(const policy::Traces& traces, std::size_t common_after,
+                      CommonRuns* common = nullptr, std::int64_t time = 0);
+  void add_written(std::string_view correspondent, const Keyed& prints, std::int64_t time);
 
   // Keeps only what no correspondent has written.
   void add_sent(const policy::Traces& traces, std::int64_t time);
@@ -26,7 +31,7 @@ class Prints {
                          std::size_t common_after);
 
  private:
-  std::vector<std::int64_t> keyed(const std::vector<policy::Print>& prints) const;
+  Keyed keyed(const std::vector<policy::Print>& prints) const;
 
   Transaction& transaction_;
   std::string_view key_;

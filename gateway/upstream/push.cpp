@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "gateway/imap/dates.hpp"
+#include "gateway/imap/format/dates.hpp"
 #include "gateway/imap/sequence_set.hpp"
 #include "gateway/mailbox/names.hpp"
 #include "gateway/system/log.hpp"

@@ -1,6 +1,6 @@
 #include "gateway/upstream/response.hpp"
 
-#include "gateway/imap/dates.hpp"
+#include "gateway/imap/format/dates.hpp"
 #include "mime/text/strings.hpp"
 
 namespace postern::upstream {

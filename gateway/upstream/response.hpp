@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "gateway/imap/syntax.hpp"
+#include "gateway/imap/format/syntax.hpp"
 
 namespace postern::upstream {
 

@@ -1,20 +1,25 @@
-"""Throughput with a million messages in the store, against that with twenty thousand.
+"""Throughput with a million messages in the store, against that with twenty thousand. Needs root.
 
 Sending a million takes too long, so the rows of the first are copied, under random keys.
 """
 
 import argparse
+import itertools
+import mmap
 import os
 import shutil
 import sqlite3
 import statistics
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 
-from crossing import message
+from crossing import message, text_of
 from load import deliver, scratch_stage
+from relay import feed
+from stage import AGENT
 
-SENT, ROUND, ROUNDS = 20_000, 2_000, 7
+SENT, ROUND, ROUNDS = 20_000, 1_500, 7
+MAP_LOCKED = 0x2000
 RANDOM_ID, RANDOM_NUMBER = "lower(hex(randomblob(10)))", "abs(random() / 2) * 2"
 FRESH = {
     "originals": {"id": RANDOM_ID},
@@ -39,10 +44,47 @@ def multiply(file, times):
     os.sync()
 
 
-def rate(stage, turn):
-    start, began = SENT + turn * ROUND, time.perf_counter()
-    deliver(stage.inbound, range(start, start + ROUND), message)
-    return ROUND / (time.perf_counter() - began)
+@contextmanager
+def cache(file, warm):
+    """Some virtual machines drop what was not used for a minute, so a warm file is locked in."""
+    with file.open("rb") as store:
+        if warm:
+            flags = mmap.MAP_SHARED | mmap.MAP_POPULATE | MAP_LOCKED
+            with mmap.mmap(store.fileno(), 0, flags, mmap.PROT_READ):
+                yield
+        else:
+            os.posix_fadvise(store.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            yield
+
+
+def reply(number):
+    to = message(number)[0]
+    return (
+        AGENT,
+        to,
+        f"From: {AGENT}\r\nTo: {to}\r\nSubject: Re: Hi\r\n\r\n{text_of(f'Re {number}', 60)}",
+    )
+
+
+def rates(stage, turn):
+    """Of inbound mail, and of the replies to it."""
+    numbers = range(SENT + turn * ROUND, SENT + (turn + 1) * ROUND)
+    replies = [reply(number) for number in numbers]
+    stage.world.mail.clear()
+    start = time.perf_counter()
+    deliver(stage.inbound, numbers, message)
+    middle = time.perf_counter()
+    feed(stage.outbound, replies, stage.password)
+    assert len(stage.world.mail) == ROUND
+    return ROUND / (middle - start), ROUND / (time.perf_counter() - middle)
+
+
+def compare(title, rounds):
+    for at, direction in enumerate(("inbound", "replies")):
+        pairs = [(small[at], large[at]) for small, large in rounds]
+        few, many = map(statistics.median, zip(*pairs))
+        ratio = statistics.median(many / few for few, many in pairs)
+        print(f"{title}, {direction}: from {few:.0f} to {many:.0f} a second, {ratio:.2f} times")
 
 
 def main():
@@ -56,14 +98,15 @@ def main():
         small.process.wait()
         file = shutil.copytree(small.folder / "state", large.folder / "state") / "postern.db"
         multiply(file, size // SENT)
+        print(f"From {SENT:,} to {size:,} messages ({file.stat().st_size >> 20} MB)")
         small.start()
         large.start()
-        # In turns, since a machine's speed drifts.
-        rounds = [(rate(small, turn), rate(large, turn)) for turn in range(ROUNDS)]
-        few, many = map(statistics.median, zip(*rounds))
-        ratio = statistics.median(many / few for few, many in rounds)
-        print(f"{SENT:,} messages: {few:.0f} a second")
-        print(f"{size:,} ({file.stat().st_size >> 20} MB): {many:.0f} a second, {ratio:.2f} times")
+        turns = itertools.count()
+        for title, warm in (("In the page cache", True), ("From the disk", False)):
+            rounds = itertools.islice(turns, ROUNDS)
+            with cache(small.folder / "state/postern.db", True), cache(file, warm):
+                # In turns, since a machine's speed drifts.
+                compare(title, [(rates(small, n), rates(large, n)) for n in rounds])
 
 
 if __name__ == "__main__":

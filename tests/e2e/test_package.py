@@ -118,3 +118,10 @@ def test_completion(unpacked, typed, offered):
     script = '. "$0"; COMP_WORDS=(postern "$@"); COMP_CWORD=$#; _postern; echo "${COMPREPLY[@]}"'
     file = unpacked / "usr/share/bash-completion/completions/postern"
     assert run("bash", "-c", script, file, *typed.split()).stdout.split() == [offered]
+
+
+def test_the_next_steps_are_those_for_a_service(unpacked, tmp_path):
+    configure = unpacked / "usr/lib/postern/configure"
+    said = run(configure, "--provider", "gmail", env=under(tmp_path)).stdout
+    assert "Save an app password" in said and "sudo -u postern postern check" in said
+    assert "systemctl enable --now postern" in said and "postern serve" not in said

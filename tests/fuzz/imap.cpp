@@ -1,9 +1,9 @@
 // The same bytes as an agent's commands, and as a provider's responses.
-#include "gateway/imap/dates.hpp"
+#include "gateway/imap/format/dates.hpp"
+#include "gateway/imap/format/syntax.hpp"
 #include "gateway/imap/framer.hpp"
 #include "gateway/imap/section.hpp"
 #include "gateway/imap/sequence_set.hpp"
-#include "gateway/imap/syntax.hpp"
 #include "gateway/upstream/response.hpp"
 #include "target.hpp"
 

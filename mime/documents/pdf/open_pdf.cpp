@@ -1,5 +1,4 @@
 // All that a PDF holds: the text of every page, drawn or not, and every object.
-#include <ErrorCodes.h>
 #include <GfxState.h>
 #include <OptionalContent.h>
 #include <UTF.h>
@@ -9,6 +8,7 @@
 
 #include "mime/documents/contents/contents.hpp"
 #include "mime/documents/pdf/canvas.hpp"
+#include "mime/documents/pdf/load.hpp"
 #include "mime/documents/pdf/read_pdf.hpp"
 #include "mime/documents/sniff.hpp"
 #include "mime/text/strings.hpp"
@@ -175,12 +175,8 @@ class PdfOpener {
 Contents open_pdf(const Attachment& file) {
   Contents contents{.type = "application/pdf"};
   try {
-    PDFDoc document(new MemStream(file.content.data(), 0, static_cast<Goffset>(file.content.size()),
-                                  Object(objNull)));
-    if (!document.isOk())
-      throw Unreadable(document.getErrorCode() == errEncrypted ? "it is encrypted"
-                                                               : "it is damaged");
-    PdfOpener opener(document, contents);
+    const auto document = load_pdf(file.content);
+    PdfOpener opener(*document, contents);
     opener.read_pages();
     opener.read_objects();
     add_line(contents.data, words_among(file.content));

@@ -1,6 +1,5 @@
 #include "mime/documents/pdf/read_pdf.hpp"
 
-#include <ErrorCodes.h>
 #include <GlobalParams.h>
 #include <TextOutputDev.h>
 
@@ -8,6 +7,7 @@
 #include <set>
 
 #include "mime/documents/pdf/canvas.hpp"
+#include "mime/documents/pdf/load.hpp"
 #include "mime/documents/transcript.hpp"
 #include "mime/text/unicode.hpp"
 
@@ -146,12 +146,13 @@ void prepare_pdf_reader() {
 
 Document read_pdf(const Attachment& file, const ReadOptions& options) {
   const std::string type = "application/pdf";
-  PDFDoc document(new MemStream(file.content.data(), 0, static_cast<Goffset>(file.content.size()),
-                                Object(objNull)));
-  if (!document.isOk())
-    return {.type = type,
-            .unreadable =
-                document.getErrorCode() == errEncrypted ? "it is encrypted" : "it is damaged"};
+  std::unique_ptr<PDFDoc> loaded;
+  try {
+    loaded = load_pdf(file.content);
+  } catch (const Unreadable& error) {
+    return {.type = type, .unreadable = error.what()};
+  }
+  PDFDoc& document = *loaded;
   Transcript transcript(options);
   Canvas canvas(document);
   for (int page = 1; page <= document.getNumPages(); ++page) {

@@ -110,11 +110,16 @@ TEST(Store, ShowsEachCommitToOtherConnections) {
 
 TEST(CommonRuns, AreAskedAboutAgainSoon) {
   store::CommonRuns common;
-  EXPECT_FALSE(common.has(7, 1000));
-  common.add(7, 1000);
-  EXPECT_TRUE(common.has(7, 1009));
-  EXPECT_FALSE(common.has(7 + (1 << 20), 1009));
-  EXPECT_FALSE(common.has(7, 1010));
+  const auto has = [&](std::int64_t run, std::int64_t time) {
+    std::vector<std::int64_t> runs{run};
+    common.remove_from(runs, time);
+    return runs.empty();
+  };
+  EXPECT_FALSE(has(7, 1000));
+  common.add({7}, 1000);
+  EXPECT_TRUE(has(7, 1009));
+  EXPECT_FALSE(has(7 + (1 << 20), 1009));
+  EXPECT_FALSE(has(7, 1010));
 }
 
 TEST(Store, ForgetsADeliveredReplyAfterTenMinutes) {

@@ -1,8 +1,8 @@
-#include "gateway/imap/structure.hpp"
+#include "gateway/imap/format/structure.hpp"
 
 #include <fmt/format.h>
 
-#include "gateway/imap/syntax.hpp"
+#include "gateway/imap/format/syntax.hpp"
 #include "mime/message/address.hpp"
 #include "mime/message/structured.hpp"
 #include "mime/text/strings.hpp"

@@ -1,11 +1,11 @@
-#include "gateway/mailbox/logins.hpp"
+#include "gateway/config/logins.hpp"
 
 #include <fmt/format.h>
 
 #include "mime/text/codec.hpp"
 #include "policy/digest.hpp"
 
-namespace postern::mailbox {
+namespace postern {
 
 Credentials credentials_for(const Login& login, std::string_view key) {
   const Agent& agent = *login.agent;
@@ -35,4 +35,4 @@ std::optional<Login> log_in(const Config& config, std::string_view key, const Cr
   return login;
 }
 
-}  // namespace postern::mailbox
+}  // namespace postern

@@ -1,4 +1,4 @@
-#include "gateway/imap/syntax.hpp"
+#include "gateway/imap/format/syntax.hpp"
 
 #include <fmt/format.h>
 

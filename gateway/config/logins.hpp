@@ -3,7 +3,7 @@
 
 #include "gateway/config/config.hpp"
 
-namespace postern::mailbox {
+namespace postern {
 
 // A scoped login sees one correspondent's mail, and can answer nobody else.
 struct Login {
@@ -30,4 +30,4 @@ std::optional<Login> login_named(const Config& config, std::string_view user);
 std::optional<Login> log_in(const Config& config, std::string_view key, const Credentials& given,
                             std::int64_t now);
 
-}  // namespace postern::mailbox
+}  // namespace postern

@@ -1,8 +1,8 @@
-#include "gateway/imap/dates.hpp"
+#include "gateway/imap/format/dates.hpp"
 
 #include <fmt/chrono.h>
 
-#include "gateway/imap/syntax.hpp"
+#include "gateway/imap/format/syntax.hpp"
 #include "mime/message/date.hpp"
 #include "mime/text/strings.hpp"
 
