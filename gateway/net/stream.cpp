@@ -55,9 +55,8 @@ void Stream::finish(const error_code& error) {
 asio::awaitable<void> Stream::connect(const std::string& host, std::uint16_t port,
                                       Clock::time_point deadline) {
   error_code error;
-  tcp::resolver resolver(executor());
-  const std::string service = std::to_string(port);
-  const auto found = co_await resolver.async_resolve(host, service, into(error));
+  // It blocks, as a Connection may. Asio would start a thread for it.
+  const auto found = tcp::resolver(executor()).resolve(host, std::to_string(port), error);
   finish(error);
   watch(deadline);
   const auto in_time = [deadline](const error_code&, const tcp::endpoint&) {

@@ -34,7 +34,7 @@ class Link {
   }
 
   const ClientSession& session() const { return session_; }
-  bool can_go_on() const { return session_.is_ready() && messages_ < kMaxMessagesOnAConnection; }
+  bool is_used_up() const { return messages_ >= kMaxMessagesOnAConnection; }
 
   void send(const Envelope& envelope, std::string_view message) {
     if (!session_.is_ready()) return;
@@ -89,9 +89,6 @@ class PooledNextHop final : public NextHop {
       return {DeliveryStatus::deferred, {451, "4.4.5", "all its connections are busy"}};
     const auto release = [](std::counting_semaphore<>* places) { places->release(); };
     const std::unique_ptr<std::counting_semaphore<>, decltype(release)> place(&free_);
-    std::call_once(sweeping_, [this] {
-      sweeper_ = std::jthread([this](const std::stop_token& stop) { sweep(stop); });
-    });
     std::unique_ptr<Link> link = take_idle();
     if (link) link->send(envelope, message);
     if (!link || !link->session().got_under_way()) {
@@ -120,30 +117,44 @@ class PooledNextHop final : public NextHop {
 
   std::unique_ptr<Link> take_idle() {
     const std::lock_guard lock(mutex_);
-    if (idle_.empty()) return nullptr;
+    if (idle_.empty() || idle_.back().until <= Clock::now()) return nullptr;
     std::unique_ptr<Link> link = std::move(idle_.back().link);
     idle_.pop_back();
     return link;
   }
 
+  // Nothing here may wait or throw: the delivery is not recorded yet.
   void put_back(std::unique_ptr<Link> link) {
-    if (!link->can_go_on()) return link->hang_up();
+    if (!link->session().is_ready()) return;
     const std::lock_guard lock(mutex_);
-    idle_.push_back({std::move(link), Clock::now() + kIdleTime});
+    try {
+      if (!sweeper_.joinable())
+        sweeper_ = std::jthread([this](const std::stop_token& stop) { sweep(stop); });
+    } catch (const std::system_error&) {
+      return;
+    }
+    if (link->is_used_up()) {
+      idle_.push_front({std::move(link), Clock::now()});
+    } else {
+      idle_.push_back({std::move(link), Clock::now() + kIdleTime});
+    }
   }
 
-  std::unique_ptr<Link> take_expired() {
+  std::vector<Idle> take_expired() {
     const std::lock_guard lock(mutex_);
-    if (idle_.empty() || idle_.front().until > Clock::now()) return nullptr;
-    std::unique_ptr<Link> link = std::move(idle_.front().link);
-    idle_.pop_front();
-    return link;
+    std::vector<Idle> expired;
+    for (; !idle_.empty() && idle_.front().until <= Clock::now(); idle_.pop_front())
+      expired.push_back(std::move(idle_.front()));
+    return expired;
   }
 
   void sweep(const std::stop_token& stop) {
-    while (!stop.stop_requested()) {
-      const std::unique_ptr<Link> link = take_expired();
-      link ? link->hang_up() : sleep_for(stop, 1s);
+    for (; !stop.stop_requested(); sleep_for(stop, 1s)) {
+      // If the next hop is slow to answer QUIT, the rest are just closed.
+      const Clock::time_point enough = Clock::now() + 1s;
+      for (const Idle& idle : take_expired()) {
+        if (Clock::now() < enough) idle.link->hang_up();
+      }
     }
   }
 
@@ -152,8 +163,7 @@ class PooledNextHop final : public NextHop {
   oauth::Tokens& tokens_;
   std::counting_semaphore<> free_;
   std::mutex mutex_;
-  std::deque<Idle> idle_;  // the longest idle first
-  std::once_flag sweeping_;
+  std::deque<Idle> idle_;  // the expired and the longest idle first
   std::jthread sweeper_;
 };
 

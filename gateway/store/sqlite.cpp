@@ -20,6 +20,7 @@ namespace {
 
 // How long to wait for another process, such as `postern held release`.
 constexpr int kBusyMilliseconds = 20'000;
+constexpr int kReadMilliseconds = 200;
 
 constexpr const char* kInMemory = ":memory:";
 
@@ -99,20 +100,26 @@ class Sqlite final : public Connection {
 
  private:
   static int after_commit(void* self, sqlite3* database, const char* /*name*/, int pages_in_log) {
-    if (static_cast<Sqlite*>(self)->checkpoints_.is_writers_turn(pages_in_log))
-      sqlite3_wal_checkpoint(database, nullptr);
+    if (static_cast<Sqlite*>(self)->checkpoints_.is_writers_turn(pages_in_log)) {
+      // Reads that overlap would keep the log growing for ever, so they get a moment to end.
+      sqlite3_busy_timeout(database, kReadMilliseconds);
+      sqlite3_wal_checkpoint_v2(database, nullptr, SQLITE_CHECKPOINT_RESTART, nullptr, nullptr);
+      sqlite3_busy_timeout(database, kBusyMilliseconds);
+    }
     return SQLITE_OK;
   }
 
-  void copy_log() const noexcept {
+  int copy_log() const noexcept {
     try {
       Sqlite copier(file_);
       PacedWrites writes(copier.database_.get());
-      copier.run("PRAGMA wal_checkpoint(PASSIVE)", {});
+      const Row counts = copier.run("PRAGMA wal_checkpoint(PASSIVE)", {}).at(0);
       if (const int status = writes.sync(); status != SQLITE_OK)
         throw std::runtime_error(sqlite3_errstr(status));
+      return static_cast<int>(counts.number(2));
     } catch (const std::exception& error) {
       log_warning(fmt::format("the store's log could not be cleared: {}", error.what()));
+      return -1;
     }
   }
 
@@ -164,7 +171,7 @@ class Sqlite final : public Connection {
   std::unique_ptr<GatheredWrites::Waiting> waiting_writes_;
   std::unique_ptr<sqlite3, Closer> database_;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, Closer>, std::less<>> statements_;
-  Checkpoints checkpoints_{[this] { copy_log(); }};
+  Checkpoints checkpoints_{[this] { return copy_log(); }};
 };
 
 }  // namespace

@@ -4,14 +4,13 @@ Sending a million takes too long, so the rows of the first are copied, under ran
 """
 
 import argparse
-import itertools
 import mmap
 import os
 import shutil
 import sqlite3
 import statistics
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 from crossing import message, text_of
 from load import deliver, scratch_stage
@@ -44,17 +43,22 @@ def multiply(file, times):
     os.sync()
 
 
-@contextmanager
-def cache(file, warm):
-    """Some virtual machines drop what was not used for a minute, so a warm file is locked in."""
-    with file.open("rb") as store:
-        if warm:
-            flags = mmap.MAP_SHARED | mmap.MAP_POPULATE | MAP_LOCKED
-            with mmap.mmap(store.fileno(), 0, flags, mmap.PROT_READ):
-                yield
-        else:
-            os.posix_fadvise(store.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-            yield
+def lock_in_memory(stage):
+    """Some virtual machines drop what was not used for a minute."""
+    with store_of(stage).open("rb") as file:
+        flags = mmap.MAP_SHARED | mmap.MAP_POPULATE | MAP_LOCKED
+        return mmap.mmap(file.fileno(), 0, flags, mmap.PROT_READ)
+
+
+def drop_from_memory(stage):
+    with store_of(stage).open("rb") as file:
+        os.fsync(file)
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    return stage
+
+
+def store_of(stage):
+    return stage.folder / "state/postern.db"
 
 
 def reply(number):
@@ -99,14 +103,17 @@ def main():
         file = shutil.copytree(small.folder / "state", large.folder / "state") / "postern.db"
         multiply(file, size // SENT)
         print(f"From {SENT:,} to {size:,} messages ({file.stat().st_size >> 20} MB)")
+        print(f"Each round adds {2 * ROUND:,} to both")
         small.start()
         large.start()
-        turns = itertools.count()
-        for title, warm in (("In the page cache", True), ("From the disk", False)):
-            rounds = itertools.islice(turns, ROUNDS)
-            with cache(small.folder / "state/postern.db", True), cache(file, warm):
-                # In turns, since a machine's speed drifts.
-                compare(title, [(rates(small, n), rates(large, n)) for n in rounds])
+        # In turns, since a machine's speed drifts.
+        with lock_in_memory(small):
+            with lock_in_memory(large):
+                compare("In memory", [(rates(small, n), rates(large, n)) for n in range(ROUNDS)])
+            later = range(ROUNDS, ROUNDS + 3)
+            compare(
+                "On disk", [(rates(small, n), rates(drop_from_memory(large), n)) for n in later]
+            )
 
 
 if __name__ == "__main__":

@@ -121,6 +121,7 @@ def test_completion(unpacked, typed, offered):
 
 
 def test_the_next_steps_are_those_for_a_service(unpacked, tmp_path):
+    (tmp_path / "run/systemd/system").mkdir(parents=True)
     configure = unpacked / "usr/lib/postern/configure"
     said = run(configure, "--provider", "gmail", env=under(tmp_path)).stdout
     assert "Save an app password" in said and "sudo -u postern postern check" in said

@@ -105,6 +105,13 @@ def test_next_hop_connections_are_reused(stage):
     assert stage.agent.connections == 1
 
 
+def test_a_next_hop_connection_takes_a_hundred_messages(stage):
+    for number in range(101):
+        assert stage.agent.connections == min(number, 1)
+        stage.ask(f"customer{number}@example.com")
+    assert stage.agent.connections == 2 and len(stage.agent.mail) == 101
+
+
 def test_many_clients_at_once(stage):
     mails = [compose(f"c{n}@example.com", AGENT, "Parcel", f"Number {n}") for n in range(60)]
     with ThreadPoolExecutor(20) as pool:

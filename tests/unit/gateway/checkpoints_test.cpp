@@ -7,25 +7,29 @@
 namespace postern::store {
 namespace {
 
-// Commits that each leave `growth` more pages in the log, until it is the writer's turn. Returns
-// the number of passes that ran before.
-int passes_until_writers_turn(int growth) {
+// The passes that run before it is the writer's turn, if each says that it has got to `copied`.
+int passes_before_writers_turn(int pages_in_log, int copied) {
   std::atomic<int> passes = 0;
-  std::atomic<int> noticed = 0;
   Checkpoints checkpoints([&] {
-    for (++passes; noticed != passes;) std::this_thread::yield();
+    ++passes;
+    return copied;
   });
   EXPECT_FALSE(checkpoints.is_writers_turn(7999));
-  while (!checkpoints.is_writers_turn(8000 + noticed * growth)) noticed = passes.load();
+  while (!checkpoints.is_writers_turn(pages_in_log)) std::this_thread::yield();
   return passes;
 }
 
 TEST(Checkpoints, LeaveALittleToTheWriter) {
-  EXPECT_EQ(passes_until_writers_turn(10), 1);
+  EXPECT_EQ(passes_before_writers_turn(9000, 8990), 1);
+}
+
+TEST(Checkpoints, StartNoPassOnALogThatMayBeFullyCopied) {
+  EXPECT_EQ(passes_before_writers_turn(9000, 9000), 1);
+  EXPECT_EQ(passes_before_writers_turn(9000, -1), 1);
 }
 
 TEST(Checkpoints, DoNotChaseABusyWriterForEver) {
-  EXPECT_EQ(passes_until_writers_turn(1000), 6);
+  EXPECT_EQ(passes_before_writers_turn(9000, 8000), 6);
 }
 
 TEST(Checkpoints, MakeTheWriterWaitWhenTheLogIsTooLong) {
@@ -33,10 +37,19 @@ TEST(Checkpoints, MakeTheWriterWaitWhenTheLogIsTooLong) {
   Checkpoints checkpoints([&] {
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
     has_copied = true;
+    return 8000;
   });
   EXPECT_FALSE(checkpoints.is_writers_turn(8000));
   EXPECT_TRUE(checkpoints.is_writers_turn(64'000));
   EXPECT_TRUE(has_copied);
+}
+
+TEST(Checkpoints, DoNotHoldUpEachCommitDuringALongRead) {
+  Checkpoints checkpoints([] { return 0; });
+  EXPECT_TRUE(checkpoints.is_writers_turn(64'000));
+  EXPECT_FALSE(checkpoints.is_writers_turn(64'010));
+  EXPECT_FALSE(checkpoints.is_writers_turn(10));
+  EXPECT_TRUE(checkpoints.is_writers_turn(64'010));
 }
 
 }  // namespace

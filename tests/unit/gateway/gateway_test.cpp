@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <sys/socket.h>
 
+#include <fstream>
 #include <thread>
 
 #include "gateway/sandbox/confine.hpp"
@@ -104,6 +105,34 @@ TEST(Store, ShowsEachCommitToOtherConnections) {
     }),
               "ok");
     EXPECT_GT(std::filesystem::file_size(file), 30'000'000);
+  }
+  std::filesystem::remove(file);
+}
+
+TEST(Store, StartsItsLogAgainThoughReadsAlwaysOverlap) {
+  const std::filesystem::path file = testing::TempDir() + std::to_string(::getpid()) + ".db";
+  const auto restarts = [&] {  // bytes 12 to 15 of the log
+    std::string header(16, '\0');
+    std::ifstream(file.string() + "-wal").read(header.data(), std::ssize(header));
+    return header.substr(12);
+  };
+  {
+    const auto store = store::open_sqlite(file);
+    const auto keep_reading = [&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        store->read([](Transaction& one) {
+          store::load_rebuilt(one, "none");
+          std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        });
+      }
+    };
+    const std::array readers{std::jthread(keep_reading), std::jthread(keep_reading)};
+    const std::string first = restarts();
+    for (int i = 0; i < 1000 && restarts() == first; ++i) {
+      const std::string content(500'000, static_cast<char>(i));
+      store->transact([&](Transaction& one) { store::save_rebuilt(one, "id", content); });
+    }
+    EXPECT_NE(restarts(), first);
   }
   std::filesystem::remove(file);
 }
