@@ -3,6 +3,10 @@ pkg_check_modules(mime_libraries REQUIRED IMPORTED_TARGET
 postern_layer(mime documents/pdf)
 target_link_libraries(mime PUBLIC PkgConfig::mime_libraries Boost::headers OpenSSL::Crypto)
 
+# A third of a message's time goes here.
+file(GLOB hot_sources CONFIGURE_DEPENDS css/*.cpp html/*.cpp markup/*.cpp text/*.cpp)
+set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+
 # HTML's named character references. Made while configuring, so that clang-tidy needs no build.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 set(entities_script ${PROJECT_SOURCE_DIR}/cmake/entities.py)

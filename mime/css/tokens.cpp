@@ -280,7 +280,7 @@ Tokens TokenStore::keep(Tokens tokens) {
 
 std::string_view TokenStore::keep(std::string_view text) {
   auto* room = std::pmr::polymorphic_allocator<char>(&arena_).allocate(text.size());
-  return {room, std::ranges::copy(text, room).out};
+  return {room, text.copy(room, text.size())};
 }
 
 Tokens TokenStore::keep_without_spaces(Tokens tokens) {

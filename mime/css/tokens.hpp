@@ -50,7 +50,8 @@ struct Token {
   // An identifier in lower case; empty for any other token.
   std::string keyword() const { return kind == Kind::ident ? mime::to_lower(text) : ""; }
   bool is_any(const mime::WordList& words) const {
-    return words.may_hold(text) && words.holds(keyword());
+    return kind == Kind::ident && words.may_hold(text) &&
+           (words.holds(text) || words.holds(keyword()));
   }
 };
 

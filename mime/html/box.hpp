@@ -46,6 +46,7 @@ struct Box : css::Element {
   const markup::Node* node = nullptr;  // of an element that was written
   std::vector<Box*> contents;          // elements and texts, those of ::before and ::after too
   std::string_view text;
+  bool is_white_space = false;  // all of `text`, as much indentation is; false if not known
   std::vector<Word> words;
 
   const css::Style* style = nullptr;      // a text has its element's; like elements share one
@@ -60,7 +61,9 @@ struct Box : css::Element {
   double widest = 0;           // and if none were
 
   std::string_view last_gap() const {
-    return {std::find_if_not(text.rbegin(), text.rend(), is_space).base(), text.end()};
+    std::size_t end = is_white_space ? 0 : text.size();
+    while (end > 0 && is_space(text[end - 1])) --end;
+    return text.substr(end);
   }
   bool is_text() const { return name.empty(); }
   bool is_replaced() const {

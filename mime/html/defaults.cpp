@@ -179,9 +179,9 @@ std::string presentational_hints(const css::Element& element) {
   if (is_one_of(element.name, "td th")) add("padding", dimension(inherit("table", "cellpadding")));
   if (element.attributes.empty()) return hints;
   for (const Hint& hint : kHints) {
-    if (!is_one_of(element.name, hint.elements)) continue;
-    if (const auto value = element.attribute(hint.attribute))
-      add(hint.property, hint.value(*value));
+    if (!hint.elements.may_hold(element.name)) continue;
+    const auto value = element.attribute(hint.attribute);
+    if (value && hint.elements.holds(element.name)) add(hint.property, hint.value(*value));
   }
   return hints;
 }

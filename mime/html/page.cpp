@@ -29,6 +29,16 @@ std::vector<std::string_view> classes_in(std::string_view list) {
   return classes;
 }
 
+void count_by_type(const std::vector<Box*>& siblings) {
+  std::map<std::string_view, std::size_t> counts;
+  for (Box* box : siblings) {
+    if (!box->is_text()) box->index_of_type = counts[box->name]++;
+  }
+  for (Box* box : siblings) {
+    if (!box->is_text()) box->count_of_type = counts[box->name];
+  }
+}
+
 std::string_view why_not_drawn(const css::Style& style) {
   if (style.display.layout == Layout::none) return "display: none";
   if (style.display.layout == Layout::column) return "a table column";
@@ -43,9 +53,8 @@ bool is_grid(std::string_view name) {
   return is_one_of(name, "table thead tbody tfoot tr");
 }
 
-// It would be a third of all boxes, so it gets none unless styles make it count.
-bool is_space_in_table(const markup::Node& node) {
-  return node.kind == Kind::text && is_grid(node.parent->name) && trim(node.text).empty();
+bool is_white_space(const markup::Node& node) {
+  return node.kind == Kind::text && trim(node.text).empty();
 }
 
 // HTML 4.2.6 and SVG 2, 6.2: only its own text, and not that of elements in it.
@@ -110,7 +119,9 @@ Box& Page::add_element(const markup::Node& element) {
 }
 
 void Page::add_contents(Box& box, const markup::Node& element) {
-  std::map<std::string_view, std::size_t> counts;
+  // White space in a table would be a third of all boxes, so it gets none unless styles make it
+  // count.
+  const bool skips_space = is_grid(element.name);
   for (const auto* node = element.first_child; node != nullptr; node = node->next_sibling) {
     if (node->kind == Kind::comment) {
       comments_.push_back(node->text);
@@ -118,18 +129,18 @@ void Page::add_contents(Box& box, const markup::Node& element) {
       Box& child = add_element(*node);
       child.parent = &box;
       child.index = box.children.size();
-      child.index_of_type = counts[child.name]++;
       box.children.push_back(&child);
       box.contents.push_back(&child);
     } else {
       box.has_text = true;
-      if (!is_space_in_table(*node))
-        box.contents.emplace_back(&boxes_.emplace_back())->text = node->text;
+      const bool is_space_alone = is_white_space(*node);
+      if (is_space_alone && skips_space) continue;
+      Box& text = *box.contents.emplace_back(&boxes_.emplace_back());
+      text.text = node->text;
+      text.is_white_space = is_space_alone;
     }
   }
-  for (Box* child : box.contents) {
-    if (!child->is_text()) child->count_of_type = counts[child->name];
-  }
+  if (box.children.size() > 1) count_by_type(box.contents);
 }
 
 void Page::read_sheets(const Box& box) {
@@ -230,7 +241,7 @@ void Page::restore_spaces(Box& box) {
   const std::vector<Box*> others = std::exchange(box.contents, {});
   auto other = others.begin();
   for (const auto* node = box.node->first_child; node != nullptr; node = node->next_sibling) {
-    if (is_space_in_table(*node)) {
+    if (is_white_space(*node)) {
       box.contents.push_back(&boxes_.emplace_back(Box{.text = node->text, .style = box.style}));
     } else if (node->kind != Kind::comment) {
       box.contents.push_back(*other++);

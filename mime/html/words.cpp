@@ -60,7 +60,7 @@ void find_words(Box& box) {
   const auto is_start = [](char before, char c) {
     return is_space(before) && !is_space(c) ? 1 : 0;
   };
-  if (trim(text).empty()) return;
+  if (box.is_white_space || text.empty()) return;
   box.words.reserve(
       std::inner_product(text.begin(), text.end() - 1, text.begin() + 1, 1, std::plus(), is_start));
   for (std::size_t at = 0, done = 0; at < text.size();) {

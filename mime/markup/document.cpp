@@ -21,11 +21,11 @@ std::string_view with_lf_line_ends(std::string_view html, Arena& arena) {
   char* const start = allocate<char>(arena, html.size());
   char* end = start;
   for (; cr != std::string_view::npos; cr = html.find('\r')) {
-    end = std::ranges::copy(html.substr(0, cr), end).out;
+    end += html.copy(end, cr);
     html.remove_prefix(cr + 1);
     if (!html.starts_with('\n')) *end++ = '\n';
   }
-  return {start, std::ranges::copy(html, end).out};
+  return {start, end + html.copy(end, html.size())};
 }
 
 }  // namespace

@@ -120,10 +120,10 @@ void NodeMaker::extend(Node& node, std::string_view more) {
   char* buffer = const_cast<char*>(node.text.data());
   if (!node.owns_text || size > std::bit_ceil(node.text.size())) {
     buffer = allocate<char>(arena_, std::bit_ceil(size));
-    std::ranges::copy(node.text, buffer);
+    node.text.copy(buffer, node.text.size());
     node.owns_text = true;
   }
-  std::ranges::copy(more, buffer + node.text.size());
+  more.copy(buffer + node.text.size(), more.size());
   node.text = {buffer, size};
 }
 

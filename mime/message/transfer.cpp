@@ -12,17 +12,25 @@ constexpr std::size_t kLineLength = 76;
 
 // RFC 2045 6.7
 std::string decode_quoted_printable(std::string_view body) {
-  std::string bytes;
-  bytes.reserve(body.size());
-  while (!body.empty()) {
-    const std::string_view from_here = body;
-    const std::string_view line = take_line(body);
-    if (line.ends_with('=') || trim(line).ends_with('=')) {
-      append_unescaped(bytes, line.substr(0, line.rfind('=')), '=');
+  std::string bytes(body.size(), '\0');
+  char* end = bytes.data();
+  for (auto at = body.find('='); at != std::string_view::npos; at = body.find('=')) {
+    end += body.copy(end, at);
+    body.remove_prefix(at + 1);
+    if (const auto byte = hex_byte(body)) {
+      *end++ = *byte;
+      body.remove_prefix(2);
+      continue;
+    }
+    std::size_t blanks = 0;
+    while (blanks < body.size() && body[blanks] != '\n' && is_space(body[blanks])) ++blanks;
+    if (blanks == body.size() || body[blanks] == '\n') {
+      body.remove_prefix(std::min(body.size(), blanks + 1));
     } else {
-      append_unescaped(bytes, from_here.substr(0, from_here.size() - body.size()), '=');
+      *end++ = '=';
     }
   }
+  bytes.resize(end + body.copy(end, body.size()) - bytes.data());
   return bytes;
 }
 

@@ -79,19 +79,14 @@ std::string encode_percent(std::string_view text) {
   return encoded;
 }
 
-void append_unescaped(std::string& bytes, std::string_view text, char escape) {
+std::string decode_escapes(std::string_view text, char escape) {
+  std::string bytes;
   for (auto at = text.find(escape); at != std::string_view::npos; at = text.find(escape)) {
     const auto byte = hex_byte(text.substr(at + 1));
     (bytes += text.substr(0, at)) += byte.value_or(escape);
     text.remove_prefix(at + (byte ? 3 : 1));
   }
-  bytes += text;
-}
-
-std::string decode_escapes(std::string_view text, char escape) {
-  std::string bytes;
-  append_unescaped(bytes, text, escape);
-  return bytes;
+  return bytes += text;
 }
 
 }  // namespace postern::mime

@@ -22,7 +22,6 @@ std::optional<char> hex_byte(std::string_view text);
 
 // Decodes `escape` with two hex digits. One without them stays as it is.
 std::string decode_escapes(std::string_view text, char escape);
-void append_unescaped(std::string& bytes, std::string_view text, char escape);
 
 // All but letters, digits and "-._~" (RFC 3986 2.3).
 std::string encode_percent(std::string_view text);

@@ -6,7 +6,6 @@
 #include <unicode/utf8.h>
 
 #include <array>
-#include <cstring>
 #include <stdexcept>
 
 #include "mime/text/charset.hpp"
@@ -15,13 +14,24 @@
 namespace postern::mime {
 namespace {
 
+// `form` must leave the ASCII in `text` as it is.
 std::string normalised(std::string_view text, const icu::Normalizer2* (*form)(UErrorCode&)) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::Normalizer2* normaliser = form(status);
   if (U_FAILURE(status)) throw std::runtime_error("ICU has no normalisation data");
   std::string result;
-  icu::StringByteSink sink(&result, static_cast<int>(text.size()));
-  normaliser->normalizeUTF8(0, to_utf8(text, ""), sink, nullptr, status);
+  result.reserve(text.size());
+  icu::StringByteSink sink(&result);
+  // Nothing combines across a line's end, and most lines need no change.
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+    if (is_ascii(line)) {
+      result += line;
+    } else {
+      normaliser->normalizeUTF8(0, to_utf8(line, ""), sink, nullptr, status);
+    }
+    text.remove_prefix(line.size());
+  }
   return result;
 }
 
@@ -36,16 +46,14 @@ char32_t next_beyond_ascii(std::string_view text, std::size_t& offset) {
 }
 
 bool is_utf8(std::string_view bytes) {
-  constexpr std::uint64_t kHighBits = 0x8080'8080'8080'8080;
+  constexpr std::size_t kBlock = 128;
   for (std::size_t at = 0; at < bytes.size();) {
-    std::uint64_t eight = kHighBits;
-    if (bytes.size() - at >= sizeof(eight)) std::memcpy(&eight, &bytes[at], sizeof(eight));
-    const std::size_t start = at;
-    if ((eight & kHighBits) == 0) {
-      at += sizeof(eight);
-    } else if (next_code_point(bytes, at) == 0xFFFD &&
-               bytes.substr(start, at - start) != "\uFFFD") {
-      return false;
+    const std::size_t end = std::min(at + kBlock, bytes.size());
+    if (is_ascii(bytes.substr(at, end - at))) at = end;
+    while (at < end) {
+      const std::size_t start = at;
+      if (next_code_point(bytes, at) == 0xFFFD && bytes.substr(start, at - start) != "\uFFFD")
+        return false;
     }
   }
   return true;

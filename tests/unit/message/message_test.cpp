@@ -6,6 +6,7 @@
 #include "mime/message/encoded_words.hpp"
 #include "mime/message/part.hpp"
 #include "mime/message/read.hpp"
+#include "mime/message/transfer.hpp"
 #include "mime/message/write.hpp"
 #include "mime/text/clean.hpp"
 
@@ -152,6 +153,14 @@ TEST(Outbound, RefusesTooMuchTextButNotALargeFile) {
       read_outbound(multipart("mixed", {"\nHi", "Content-Disposition: attachment\n\n" + text}))
           .text,
       "Hi");
+}
+
+TEST(Transfer, ReadsQuotedPrintableAsSendersWriteIt) {
+  const auto decoded = [](std::string_view body) {
+    return decode_transfer(body, "quoted-printable");
+  };
+  EXPECT_EQ(decoded("a=3D=c3=AB=\r\nb= \t\r\nc=\nd \r\ne="), "a=ëbcd \r\ne");
+  EXPECT_EQ(decoded("1 = 2 =4=\r\n1 ==41 =\r=zz =4"), "1 = 2 =41 =A =\r=zz =4");
 }
 
 TEST(Write, GivesBackWhatItWasGiven) {

@@ -5,6 +5,7 @@
 #include "mime/text/codec.hpp"
 #include "mime/text/host.hpp"
 #include "mime/text/plain.hpp"
+#include "mime/text/strings.hpp"
 #include "mime/text/unicode.hpp"
 #include "mime/text/word_list.hpp"
 
@@ -96,6 +97,14 @@ TEST(Unicode, KnowsWellFormedText) {
   EXPECT_TRUE(is_utf8("twelve bytes \uFFFD Zoë"));
   for (const char* bad : {"twelve bytes\xEB", "\xC0\xAF", "\xED\xA0\x80", "eight by\xEF\xBF"})
     EXPECT_FALSE(is_utf8(bad));
+  for (std::size_t before = 0; before < 300; ++before) {
+    EXPECT_TRUE(is_utf8(std::string(before, 'a') + "荷a")) << before;
+    EXPECT_FALSE(is_utf8(std::string(before, 'a') + "\x8D" + std::string(200, 'a'))) << before;
+  }
+}
+
+TEST(Unicode, FoldsEveryLine) {
+  EXPECT_EQ(fold_case("ONE\nＴwo E\u0301\n\n\u0301Three\nß"), "one\ntwo é\n\n\u0301three\nss");
 }
 
 TEST(WordList, HoldsOnlyWholeWords) {
@@ -104,6 +113,18 @@ TEST(WordList, HoldsOnlyWholeWords) {
     for (const char* word : {"td", "thead", "th"}) EXPECT_TRUE(list.holds(word));
     for (const char* word : {"", "t", "head", "the", "td thead", "TD", "th "})
       EXPECT_FALSE(list.holds(word));
+  }
+}
+
+TEST(WordList, HoldsEveryWordOfALongList) {
+  static constexpr std::string_view kWords =
+      "address-of-the-sender address-of-the-recipient subject-of-the-message date-of-the-message "
+      "name-of-the-attachment size-of-the-attachment type-of-the-attachment text-of-the-signature "
+      "text-of-the-quotation target-of-the-link label-of-the-link colour-of-the-page a b ab ba aba";
+  constexpr WordList kList(kWords);
+  for (const std::string_view word : split(kWords, ' ')) {
+    EXPECT_TRUE(kList.holds(word)) << word;
+    EXPECT_FALSE(kList.holds(std::string(word) + 'x')) << word;
   }
 }
 
