@@ -6,7 +6,10 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
+#include <array>
+#include <cstddef>
 #include <memory>
+#include <span>
 
 #include "gateway/sandbox/limits.hpp"
 #include "gateway/system/descriptor.hpp"
@@ -23,8 +26,6 @@ std::vector<sock_filter> compile_filter() {
   const std::unique_ptr<void, decltype(&seccomp_release)> filter(
       seccomp_init(SCMP_ACT_ERRNO(EACCES)), seccomp_release);
   if (!filter) check(-ENOMEM);
-  // As a tree: at each load, the kernel runs the filter once for every system call that it has.
-  check(seccomp_attr_set(filter.get(), SCMP_FLTATR_CTL_OPTIMIZE, 2));
   for (const int call : {SCMP_SYS(recvfrom), SCMP_SYS(sendto), SCMP_SYS(poll), SCMP_SYS(ppoll),
                          SCMP_SYS(brk), SCMP_SYS(munmap), SCMP_SYS(mremap), SCMP_SYS(futex),
                          SCMP_SYS(clock_gettime), SCMP_SYS(getrandom), SCMP_SYS(exit_group)}) {
@@ -43,6 +44,13 @@ std::vector<sock_filter> compile_filter() {
   return program;
 }
 
+bool load(std::span<const sock_filter> filter) {
+  const sock_fprog program{static_cast<unsigned short>(filter.size()),
+                           const_cast<sock_filter*>(filter.data())};
+  return ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+         ::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
+}
+
 bool limit(int resource, rlim_t soft, rlim_t hard) {
   const rlimit limits{soft, hard};
   return ::setrlimit(resource, &limits) == 0;
@@ -50,17 +58,22 @@ bool limit(int resource, rlim_t soft, rlim_t hard) {
 
 }  // namespace
 
+// At each load, Linux runs a filter for every system call that the filters before it allow whatever
+// the arguments, to cache the answers. Behind one that reads an argument first, that is none.
+void make_confining_cheap() {
+  constexpr std::array<sock_filter, 2> kAllowAll{
+      {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, args)),
+       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)}};
+  if (!load(kAllowAll)) throw_errno("seccomp filter");
+}
+
 Confinement::Confinement(std::chrono::seconds cpu_time)
     : cpu_time_(cpu_time), filter_(compile_filter()) {}
 
 bool Confinement::apply() const {
   ::alarm(wall_time(cpu_time_).count());
-  const sock_fprog program{static_cast<unsigned short>(filter_.size()),
-                           const_cast<sock_filter*>(filter_.data())};
   return limit(RLIMIT_CPU, cpu_time_.count(), cpu_time_.count() + 1) &&
-         limit(RLIMIT_AS, kMaxMemory, kMaxMemory) && limit(RLIMIT_CORE, 0, 0) &&
-         ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-         ::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
+         limit(RLIMIT_AS, kMaxMemory, kMaxMemory) && limit(RLIMIT_CORE, 0, 0) && load(filter_);
 }
 
 }  // namespace postern::sandbox

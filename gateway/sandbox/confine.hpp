@@ -7,6 +7,9 @@
 
 namespace postern::sandbox {
 
+// For a process whose children will confine themselves. Throws if the kernel has no seccomp.
+void make_confining_cheap();
+
 // Takes from a process all but computing, memory and the sockets that it already has.
 class Confinement {
  public:

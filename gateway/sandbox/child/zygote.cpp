@@ -69,6 +69,7 @@ int run_zygote(const Service& service) {
     ::prctl(PR_SET_DUMPABLE, 0);  // no core dumps of mail, and no debuggers
     service.prepare();
     Arenas arenas;
+    make_confining_cheap();
     const Confinement confinement(service.cpu_time);
     for (int socket = 0; (socket = receive_descriptor(STDIN_FILENO)) >= 0; ::close(socket)) {
       if (arenas.fork() == 0) {
