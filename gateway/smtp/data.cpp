@@ -3,6 +3,16 @@
 #include "mime/text/strings.hpp"
 
 namespace postern::smtp {
+namespace {
+
+// The place of the first dot that follows a line's end, or else the size.
+std::size_t first_leading_dot(std::string_view text) {
+  std::size_t dot = text.find('.');
+  while (dot < text.size() && !text.substr(0, dot).ends_with("\r\n")) dot = text.find('.', dot + 1);
+  return std::min(dot, text.size());
+}
+
+}  // namespace
 
 void DataReader::keep(std::string_view bytes) {
   too_large_ |= data_.size() + bytes.size() > max_size_;
@@ -26,10 +36,9 @@ bool DataReader::read(std::string& input) {
       at_line_start_ = false;
       continue;
     }
-    const std::size_t line_end = rest.find("\r\n");
-    at_line_start_ = line_end != std::string_view::npos;
-    const std::size_t size =
-        at_line_start_ ? line_end + 2 : rest.size() - (rest.ends_with('\r') ? 1 : 0);
+    const std::size_t dot = first_leading_dot(rest);
+    at_line_start_ = dot < rest.size() || rest.ends_with("\r\n");
+    const std::size_t size = dot - (dot == rest.size() && rest.ends_with('\r') ? 1 : 0);
     if (size == 0) break;
     keep(rest.substr(0, size));
     rest.remove_prefix(size);

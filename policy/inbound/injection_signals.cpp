@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "mime/text/strings.hpp"
 #include "mime/text/unicode.hpp"
@@ -60,12 +61,22 @@ constexpr auto kPhrases = std::to_array<Phrase>({
 // Case-folded words with one space before, between and after them.
 std::string words_of(std::string_view text) {
   std::string words = ' ' + mime::fold_case(text) + ' ';
-  auto end = words.begin() + 1;
-  for (const char c : std::string_view(words).substr(1)) {
-    const bool in_word = mime::is_alnum(c) || static_cast<unsigned char>(c) >= 0x80;
-    if (in_word || end[-1] != ' ') *end++ = in_word ? c : ' ';
+  static constexpr auto kKept = [] {
+    std::array<char, 256> kept{};
+    for (std::size_t byte = 0; byte < kept.size(); ++byte) {
+      const auto c = static_cast<char>(byte);
+      kept.at(byte) = mime::is_alnum(c) || byte >= 0x80 ? c : ' ';
+    }
+    return kept;
+  }();
+  // Without a branch, which would be guessed wrong at every word.
+  char* end = words.data();
+  bool was_in_word = true;
+  for (const unsigned char byte : std::string_view(words)) {
+    const bool in_word = (*end = kKept[byte]) != ' ';
+    end += static_cast<int>(in_word) | static_cast<int>(std::exchange(was_in_word, in_word));
   }
-  words.erase(end, words.end());
+  words.resize(end - words.data());
   return words;
 }
 

@@ -22,6 +22,7 @@ using store::Transaction;
 TEST(Confinement, LeavesNoWayOut) {
   const sandbox::Confinement confinement(std::chrono::seconds(5));
   const auto probe = [&] {
+    sandbox::make_confining_cheap();
     const bool free_before = ::open("/dev/null", O_RDONLY) >= 0;
     const bool confined = confinement.apply() && ::open("/dev/null", O_RDONLY) < 0 &&
                           ::socket(AF_UNIX, SOCK_STREAM, 0) < 0 && ::fork() < 0;
@@ -148,6 +149,8 @@ TEST(CommonRuns, AreAskedAboutAgainSoon) {
   common.add({7}, 1000);
   EXPECT_TRUE(has(7, 1009));
   EXPECT_FALSE(has(7 + (1 << 20), 1009));
+  common.add({7 + (1 << 20), 7 + (2 << 20)}, 1009);
+  EXPECT_TRUE(has(7, 1009) && has(7 + (1 << 20), 1009));
   EXPECT_FALSE(has(7, 1010));
 }
 
