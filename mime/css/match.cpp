@@ -4,9 +4,10 @@ namespace postern::css {
 namespace {
 
 bool compares(const Condition& test, std::string_view given) {
+  if (test.comparison == '=')
+    return test.ignore_case ? mime::iequals(given, test.value) : given == test.value;
   const std::string value = test.ignore_case ? mime::to_lower(given) : std::string(given);
   const std::string wanted = test.ignore_case ? mime::to_lower(test.value) : test.value;
-  if (test.comparison == '=') return value == wanted;
   if (test.comparison == '|') return value == wanted || value.starts_with(wanted + '-');
   if (wanted.empty()) return false;
   if (test.comparison == '^') return value.starts_with(wanted);

@@ -34,10 +34,15 @@ std::optional<Declaration> parse_declaration(Tokens tokens, TokenStore& store) {
     declaration.important = !rest.empty() && rest.back().is('!');
     if (declaration.important) value = trim(rest.first(rest.size() - 1));
   }
+  declaration.property = find_property(declaration.name);
+  // Most values are one word or number.
+  if (value.size() == 1 && value[0].kind >= Kind::ident && value[0].kind <= Kind::dimension) {
+    declaration.value = value;
+    return declaration;
+  }
   if (is_broken(value) || std::ranges::any_of(value, [](const Token& t) { return t.is('!'); })) {
     return Declaration{};
   }
-  declaration.property = find_property(declaration.name);
   declaration.value = custom ? value : store.keep_without_spaces(value);
   declaration.has_variables = calls_any(value, "var env");
   return declaration;
@@ -49,10 +54,13 @@ std::size_t size_until(Tokens tokens, const Test& test) {
 }
 
 Declarations declarations_in(Tokens tokens, TokenStore& store) {
-  const std::vector<Tokens> pieces = split(tokens, ';');
+  constexpr std::size_t kFewestTokens = 4;  // of "a:b;"
   Declarations declarations;
-  declarations.reserve(pieces.size());
-  for (Tokens piece : pieces) {
+  declarations.reserve(tokens.size() / kFewestTokens + 1);
+  while (!tokens.empty()) {
+    const std::size_t size = size_until(tokens, [](const Token& t) { return t.is(';'); });
+    Tokens piece = trim(tokens.first(size));
+    tokens = tokens.subspan(std::min(tokens.size(), size + 1));
     while (!piece.empty() && piece[0].kind == Kind::at_keyword) {
       piece = trim(piece.subspan(
           std::min(piece.size(), 1 + size_until(piece, [](const Token& t) { return t.is('{'); }))));

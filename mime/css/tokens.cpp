@@ -53,11 +53,18 @@ class Tokenizer {
         ++at_;
         break;
       }
-      if (peek() == '/' && skip("/*")) {
+      // The commonest tokens are made in their place.
+      if (const char c = peek(); is_blank(c)) {
+        skip_blanks();
+        if (!follows_semicolon(first)) unfinished_.emplace_back().kind = Kind::space;
+      } else if (c == ':' || c == ';' || c == ',') {
+        Token& token = unfinished_.emplace_back();
+        token.kind = Kind::delimiter;
+        token.symbol = text_[at_++];
+      } else if (c == '/' && skip("/*")) {
         at_ = std::min(text_.size() - 2, text_.find("*/", at_)) + 2;
       } else {
-        const Token token = next(depth);
-        if (token.kind != Kind::space || !follows_semicolon(first)) unfinished_.push_back(token);
+        unfinished_.push_back(next(depth));
       }
     }
     const Tokens tokens = store_.keep(Tokens(unfinished_).subspan(first));
@@ -157,9 +164,12 @@ class Tokenizer {
     if (mime::to_lower(peek()) == 'e' && is_digit(peek(prefix))) take_digits(prefix);
     token.plain = at_ == integer_end;
     constexpr double kLargest = 1e9;
+    constexpr std::size_t kDigitsInAnInt = 10;
     const std::string_view digits = text_.substr(start, at_ - start);
     // strtod is slow, but only it takes a plus, and tells an overflow from an underflow.
-    if (std::from_chars(digits.begin(), digits.end(), token.number).ec != std::errc())
+    if (token.plain && token.symbol == 0 && digits.size() < kDigitsInAnInt)
+      token.number = mime::number_or(digits, 0);
+    else if (std::from_chars(digits.begin(), digits.end(), token.number).ec != std::errc())
       token.number = std::strtod(std::string(digits).c_str(), nullptr);
     token.number = std::clamp(token.number, -kLargest, kLargest);
     if (starts_ident(0)) {
@@ -233,15 +243,10 @@ class Tokenizer {
     return {.kind = Kind::function, .text = name, .children = arguments};
   }
 
-  // 4.3.1
+  // The rest of 4.3.1
   Token next(int depth) {
     const char c = peek();
-    if (is_blank(c)) {
-      skip_blanks();
-      return {.kind = Kind::space};
-    }
     if (starts_name(c)) return take_ident_like(depth);
-    if (c == ':' || c == ';' || c == ',') return {.kind = Kind::delimiter, .symbol = text_[at_++]};
     if (c == '"' || c == '\'') return take_string();
     if (starts_number()) return take_numeric();
     // Both stand for the HTML comment marks that old mail puts around a style sheet.
@@ -284,12 +289,18 @@ std::string_view TokenStore::keep(std::string_view text) {
 }
 
 Tokens TokenStore::keep_without_spaces(Tokens tokens) {
-  const bool has_spaces = std::ranges::count(tokens, Kind::space, &Token::kind) > 0;
-  return has_spaces ? keep(without_spaces(tokens)) : tokens;
+  const std::size_t spaces = std::ranges::count(tokens, Kind::space, &Token::kind);
+  if (spaces == 0) return tokens;
+  auto* room = std::pmr::polymorphic_allocator<Token>(&arena_).allocate(tokens.size() - spaces);
+  Token* end = room;
+  for (const Token& token : tokens) {
+    if (token.kind != Kind::space) std::construct_at(end++, token);
+  }
+  return {room, end};
 }
 
 std::string_view TokenStore::keep_in_lower_case(std::string_view text) {
-  const bool is_lower = std::ranges::all_of(text, [](char c) { return c == mime::to_lower(c); });
+  const bool is_lower = std::ranges::none_of(text, [](char c) { return c >= 'A' && c <= 'Z'; });
   return is_lower ? text : keep(mime::to_lower(text));
 }
 

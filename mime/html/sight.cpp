@@ -139,10 +139,8 @@ class Canvas {
     there.clear();
     near.clear();
     for (const Patch* patch : band) {
-      const bool is_there = patch->rect.holds(x, y);
-      const bool drifts = patch->drift_x != ink.drift_x || patch->drift_y != ink.drift_y;
-      if ((!is_there && !drifts) || patch->hole.holds(x, y)) continue;
-      if (is_there) there.push_back(patch);
+      if (patch->hole.holds(x, y)) continue;
+      if (patch->rect.holds(x, y)) there.push_back(patch);
       const Rect reach = patch->rect.grown(kSlack * std::abs(patch->drift_x - ink.drift_x),
                                            kSlack * std::abs(patch->drift_y - ink.drift_y));
       if (reach.holds(x, y)) near.push_back(patch);

@@ -47,9 +47,10 @@ double advance(char32_t c, css::Face face) {
 
 double width_of(std::string_view text, const css::Style& style) {
   double width = 0;
+  const double size = style.glyph_size();
   for (std::size_t at = 0; at < text.size();) {
     const char32_t c = next_code_point(text, at);
-    width += advance(c, style.face) * style.glyph_size() + style.letter_spacing;
+    width += advance(c, style.face) * size + style.letter_spacing;
     if (c == ' ' || c == kNoBreakSpace) width += style.word_spacing;
   }
   return width;

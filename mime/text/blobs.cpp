@@ -76,11 +76,12 @@ std::string replace_blobs(std::string_view text, const ReadOptions& options, Rem
   std::string result;
   result.reserve(text.size());
   bool in_url = false;
+  std::size_t copied = 0;
   for (std::size_t at = 0; at < text.size();) {
     std::size_t end = end_of_run(text, at, in_url);
     if (end == at) {
       in_url = !is_space(text[at]) && (in_url || text.substr(at).starts_with("://"));
-      result += text[at++];
+      ++at;
       continue;
     }
     const std::string_view encoding =
@@ -89,9 +90,13 @@ std::string replace_blobs(std::string_view text, const ReadOptions& options, Rem
       end = end_of_blob(text, end, end - at);
       note_removal(remarks, RemovalKind::encoded_blob, encoding, text.substr(at, end - at));
     }
-    result += encoding.empty() || options.keep_blobs ? text.substr(at, end - at) : kNote;
+    if (!encoding.empty() && !options.keep_blobs) {
+      (result += text.substr(copied, at - copied)) += kNote;
+      copied = end;
+    }
     at = end;
   }
+  result += text.substr(copied);
   return result;
 }
 

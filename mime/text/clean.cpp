@@ -89,6 +89,10 @@ char32_t peek(std::string_view text, std::size_t at) {
   return at < text.size() ? next_code_point(text, at) : 0;
 }
 
+bool is_ordinary(char c) {
+  return (c >= ' ' && c <= '~') || c == '\n' || c == '\t';
+}
+
 // What was removed. Tag characters spell ASCII, which the audit record shows.
 class Removed {
  public:
@@ -120,10 +124,13 @@ std::string clean_text(std::string_view text, Remarks& remarks) {
   Removed removed;
   char32_t before = ' ';
   for (std::size_t at = 0; at < text.size();) {
+    const std::size_t start = at;
+    while (at < text.size() && is_ordinary(text[at])) ++at;
+    clean += text.substr(start, at - start);
+    if (at == text.size()) break;
+    if (at > start) before = static_cast<unsigned char>(text[at - 1]);
     const char32_t c = next_code_point(text, at);
-    if ((c >= ' ' && c <= '~') || c == '\n' || c == '\t') {
-      clean += static_cast<char>(c);
-    } else if (ends_line(c)) {
+    if (ends_line(c)) {
       if (c != '\r' || peek(text, at) != '\n') clean += '\n';
     } else if (!is_invisible(c) || is_needed(before, c, peek(text, at))) {
       append_utf8(clean, c);

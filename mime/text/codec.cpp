@@ -86,7 +86,8 @@ std::string decode_escapes(std::string_view text, char escape) {
     (bytes += text.substr(0, at)) += byte.value_or(escape);
     text.remove_prefix(at + (byte ? 3 : 1));
   }
-  return bytes += text;
+  bytes += text;
+  return bytes;
 }
 
 }  // namespace postern::mime

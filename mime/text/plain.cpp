@@ -23,6 +23,9 @@ std::string with_plain_spacing(std::string_view text) {
   plain.reserve(text.size());
   std::string gap;
   std::size_t line_ends = 0;
+  const auto is_graphic = [&](std::size_t at) {
+    return at < text.size() && text[at] > ' ' && text[at] <= '~';
+  };
   for (std::size_t at = 0; at < text.size();) {
     const std::size_t start = at;
     const char32_t c = next_code_point(text, at);
@@ -32,7 +35,7 @@ std::string with_plain_spacing(std::string_view text) {
     } else if (is_blank(c)) {
       if (gap.size() < kWidestGap) gap += c == '\t' ? '\t' : ' ';
     } else {
-      while (at < text.size() && text[at] > ' ' && text[at] <= '~') ++at;
+      while (is_graphic(at) || (is_graphic(at + 1) && text[at] == ' ')) ++at;
       if (!plain.empty()) plain.append(std::min<std::size_t>(line_ends, 2), '\n');
       (plain += gap) += text.substr(start, at - start);
       line_ends = 0;
