@@ -111,28 +111,37 @@ std::vector<EncodedRun> find_runs(std::string_view text, int encodings) {
 }  // namespace
 
 PlainView::PlainView(std::string_view source) {
-  if (mime::is_ascii(source)) {
-    text_ = source;
-    return;
-  }
   text_.reserve(source.size());
-  sources_.reserve(source.size());
   for (std::size_t at = 0; at < source.size();) {
+    const std::size_t ascii_start = at;
+    while (at < source.size() && static_cast<unsigned char>(source[at]) < 0x80) ++at;
+    text_ += source.substr(ascii_start, at - ascii_start);
+    if (at == source.size()) break;
     const std::size_t start = at;
+    const std::size_t place = text_.size();
     const char32_t c = mime::next_code_point(source, at);
-    if (c < 0x80) {
-      text_ += static_cast<char>(c);
-    } else if ((c == 0x3002 || c == 0xFF61) && is_inside_a_name(text_, source.substr(at))) {
+    if ((c == 0x3002 || c == 0xFF61) && is_inside_a_name(text_, source.substr(at))) {
       text_ += '.';  // as it is to a browser (UTS #46)
     } else {
       text_ += plain_form(source.substr(start, at - start), static_cast<UChar32>(c));
     }
-    while (sources_.size() < text_.size()) sources_.push_back({start, at});
+    characters_.push_back({{place, text_.size()}, {start, at}});
   }
 }
 
+Span PlainView::source_of(std::size_t place) const {
+  const auto after = std::ranges::upper_bound(
+      characters_, place, {}, [](const Character& one) { return one.in_text.begin; });
+  if (after == characters_.begin()) return {place, place + 1};
+  const auto& [in_text, in_source] = after[-1];
+  if (place < in_text.end) return in_source;
+  const std::size_t byte = in_source.end + (place - in_text.end);
+  return {byte, byte + 1};
+}
+
 Span PlainView::in_source(Span span) const {
-  return sources_.empty() ? span : Span{sources_[span.begin].begin, sources_[span.end - 1].end};
+  return characters_.empty() ? span
+                             : Span{source_of(span.begin).begin, source_of(span.end - 1).end};
 }
 
 std::vector<EncodedRun> encoded_runs(std::string_view text) {

@@ -20,8 +20,15 @@ class PlainView {
   Span in_source(Span span) const;
 
  private:
+  struct Character {
+    Span in_text;
+    Span in_source;
+  };
+
+  Span source_of(std::size_t place) const;
+
   std::string text_;
-  std::vector<Span> sources_;  // for each byte; empty if the source is ASCII
+  std::vector<Character> characters_;  // those of the source that are not ASCII
 };
 
 struct EncodedRun {

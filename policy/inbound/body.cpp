@@ -60,12 +60,11 @@ class BodyWriter {
   }
 
   void content(std::string_view untrusted) {
-    for (const char c : defuse_labels(std::string(untrusted))) {
-      if (c == ' ' && style_ == LabelStyle::datamark) {
-        text_ += kDatamark;
-      } else {
-        text_ += c;
-      }
+    const std::string text = defuse_labels(std::string(untrusted));
+    if (style_ == LabelStyle::datamark) {
+      for (const char& c : text) text_ += c == ' ' ? kDatamark : std::string_view(&c, 1);
+    } else {
+      text_ += text;
     }
     if (!text_.ends_with('\n')) text_ += '\n';
   }

@@ -17,6 +17,7 @@ constexpr Print kPhraseSeed = 3;
 constexpr std::size_t kWordsInAPhrase = 4;
 constexpr std::size_t kWordsInAnAnchor = 3;
 
+constexpr std::size_t kUsualWordSize = 5;
 constexpr std::size_t kLettersKept = 1000;  // from one text to the next
 
 constexpr Print kFnvBasis = 0xCBF29CE484222325;
@@ -80,6 +81,7 @@ std::vector<Word> words_of(std::string_view text) {
   thread_local std::unordered_map<char32_t, Letter> others;
   if (others.size() > kLettersKept) others.clear();
   std::vector<Word> words;
+  words.reserve(text.size() / kUsualWordSize);
   std::optional<Print> word;
   const auto end_word = [&](int weight) {
     if (word) words.push_back({*word, weight});
@@ -121,6 +123,7 @@ std::vector<Print> phrases_in(std::string_view text) {
 std::vector<Print> runs_of(std::string_view text) {
   const std::vector<Word> words = words_of(text);
   std::vector<Print> anchors;  // of the words from each place on
+  anchors.reserve(words.size());
   for (std::size_t at = 0; at + kWordsInAnAnchor <= words.size(); ++at) {
     Print& anchor = anchors.emplace_back();
     for (std::size_t next = 0; next < kWordsInAnAnchor; ++next)

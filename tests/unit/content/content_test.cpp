@@ -5,6 +5,7 @@
 #include "mime/message/read.hpp"
 #include "mime/text/codec.hpp"
 #include "policy/content/content_rules.hpp"
+#include "policy/content/views.hpp"
 
 namespace postern::policy {
 namespace {
@@ -207,6 +208,21 @@ TEST(Settings, ThatCannotWorkAreRefused) {
                                     {.canaries = {"a-b-c"}}}) {
     EXPECT_THROW(ContentRules{settings}, BadSetting);
   }
+}
+
+TEST(PlainView, KnowsWhereEachPieceCameFrom) {
+  const std::string source = "ab\u200Bc１\u200B\u200B２ \uFB01x\u200B";
+  const PlainView view(source);
+  ASSERT_EQ(view.text(), "abc12 fix");
+  const auto written = [&](std::size_t begin, std::size_t end) {
+    const Span span = view.in_source({begin, end});
+    return source.substr(span.begin, span.end - span.begin);
+  };
+  EXPECT_EQ(written(0, 2), "ab");
+  EXPECT_EQ(written(1, 3), "b\u200Bc");
+  EXPECT_EQ(written(3, 5), "１\u200B\u200B２");
+  EXPECT_EQ(written(4, 6), "２ ");
+  EXPECT_EQ(written(7, 9), "\uFB01x");
 }
 
 }  // namespace
