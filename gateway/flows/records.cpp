@@ -16,6 +16,7 @@
 namespace postern {
 namespace {
 
+constexpr std::size_t kUsualRecordSize = 16 << 10;
 constexpr std::size_t kMaxRemovedText = 64 << 10;  // in one record; the original has the rest
 
 std::string detail_of(const std::vector<mime::Field>& details) {
@@ -30,10 +31,11 @@ std::vector<std::string> rule_names(const policy::Verdict& verdict) {
   return names;
 }
 
-json::array removals_of(const std::vector<mime::Removal>& removals) {
+json::array removals_of(const std::vector<mime::Removal>& removals,
+                        const json::storage_ptr& memory) {
   constexpr std::array kKinds{"hidden_text", "unshown_text", "invisible_characters", "encoded_blob",
                               "remote_content"};
-  json::array array;
+  json::array array(memory);
   array.reserve(removals.size());
   std::size_t room = kMaxRemovedText;
   for (std::size_t turn = 0; turn < kKinds.size(); ++turn) {
@@ -41,7 +43,7 @@ json::array removals_of(const std::vector<mime::Removal>& removals) {
       if (static_cast<std::size_t>(kind) != turn) continue;
       const bool fits = text.size() <= room;
       if (fits) room -= text.size();
-      json::object& one = array.emplace_back(json::object(3)).as_object();
+      json::object& one = array.emplace_back(json::object(3, memory)).as_object();
       one["kind"] = kKinds.at(turn);
       one["reason"] = reason;
       one["text"] = fits ? std::string_view(text) : "";
@@ -61,17 +63,19 @@ json::object to_json(const store::Mail& mail, const Outcome& outcome) {
                                     {"evidence", evidence}});
     if (would != action) findings.back().as_object()["would"] = name_of(would);
   }
-  json::object detail{
-      {"decision", outcome.fate == Fate::delivered ? "passed" : name_of(outcome.fate)},
-      {"client", mail.client},
-      {"sender", json_text(mail.envelope.sender)},
-      {"recipients", json_array(mail.envelope.recipients, json_text)},
-      {"from", outcome.author},
-      {"subject", outcome.subject},
-      {"score", outcome.score},
-      {"paused", outcome.paused}};
+  const auto memory = json::make_shared_resource<json::monotonic_resource>(kUsualRecordSize);
+  json::object detail(
+      {{"decision", outcome.fate == Fate::delivered ? "passed" : name_of(outcome.fate)},
+       {"client", mail.client},
+       {"sender", json_text(mail.envelope.sender)},
+       {"recipients", json_array(mail.envelope.recipients, json_text)},
+       {"from", outcome.author},
+       {"subject", outcome.subject},
+       {"score", outcome.score},
+       {"paused", outcome.paused}},
+      memory);
   detail["findings"] = std::move(findings);
-  detail["removed"] = removals_of(outcome.remarks.removals);
+  detail["removed"] = removals_of(outcome.remarks.removals, memory);
   return detail;
 }
 

@@ -81,13 +81,12 @@ class PooledStore final : public Store {
 
   void commit(const std::vector<Job*>& batch) noexcept {
     try {
-      writer_->begin(true);
-      // A savepoint keeps a copy of each page that changes, and one job alone needs none.
-      if (batch.size() == 1) {
-        batch.front()->work(*writer_);
-      } else {
-        for (Job* job : batch) run(*job);
-      }
+      // A savepoint keeps a copy of each page that changes. The first job that works needs none.
+      auto job = batch.begin();
+      bool has_begun = false;
+      while (!has_begun && job != batch.end()) has_begun = run_first(**job++);
+      if (!has_begun) return;
+      while (job != batch.end()) run_next(**job++);
       writer_->commit();
     } catch (...) {
       writer_->abandon_transaction();
@@ -95,7 +94,18 @@ class PooledStore final : public Store {
     }
   }
 
-  void run(Job& job) {
+  bool run_first(Job& job) {
+    writer_->begin(true);
+    try {
+      job.work(*writer_);
+    } catch (...) {
+      job.failure = std::current_exception();
+      writer_->abandon_transaction();
+    }
+    return !job.failure;
+  }
+
+  void run_next(Job& job) {
     writer_->run("SAVEPOINT job", {});
     try {
       job.work(*writer_);
