@@ -101,13 +101,12 @@ class Arrival {
           .worth_keeping(traces, policy_->outbound.common_after, &gateway_.common_runs, facts.now);
     });
 
-    // One transaction, so that two senders cannot both take an ID. The right to reply is durable
-    // before the agent has the message.
-    policy::Placement placement;
+    // One transaction, so that two senders cannot both take an ID. The right to reply, and the
+    // text that a reply may repeat, are durable before the agent has the message.
     transact([&](store::Transaction& transaction) {
       const auto known = store::entries_with_ids(transaction, mail_.agent,
                                                  policy::ids_to_look_up(headers), correspondent_);
-      placement =
+      policy::Placement placement =
           policy::place_in_thread(headers, judgement.sender, facts, known, judgement.verdict);
       policy::ThreadEntry& entry = placement.entries.back();
       if (entry.thread.empty()) entry.thread = thread_by_subject(transaction, entry);
@@ -120,6 +119,8 @@ class Arrival {
       rate_->judge(transaction, mode_, judgement.verdict);
       outcome_.verdict = judgement.verdict;
       outcome_.fate = fate_of(outcome_.verdict, true, mode_);
+      outcome_.rebuilt = mime::write_message(
+          policy::rebuild_inbound(reading, judgement, placement, facts, policy_->inbound));
       record(transaction);
       if (mode_ == Mode::preview || outcome_.fate != Fate::delivered) return;
       rate_->usage().spend(transaction);
@@ -127,8 +128,6 @@ class Arrival {
       store::add_entries(transaction, mail_.agent, facts.now, placement.entries);
       store::Prints(transaction, gateway_.key).add_written(entry.correspondent, prints, facts.now);
     });
-    outcome_.rebuilt = mime::write_message(
-        policy::rebuild_inbound(reading, judgement, placement, facts, policy_->inbound));
   }
 
   // Simple auto-responders refer to nothing.
@@ -143,6 +142,8 @@ class Arrival {
     if (mode_ == Mode::preview) return;
     obey_pauses(transaction, mail_, fate_in_a_pause(mode_), outcome_);
     recorder_.judged(transaction, outcome_);
+    if (outcome_.fate == Fate::delivered && is_relayed())
+      recorder_.handed_on(transaction, outcome_);
     if (place_ && outcome_.fate != Fate::delivered) store::save_letter(transaction, *place_);
   }
 
@@ -153,6 +154,9 @@ class Arrival {
     const smtp::Delivery delivery =
         gateway_.relay(mail_.direction, gateway_.agent_of(mail_))
             .deliver(envelope, outcome_.as_it_came ? mail_.content : *outcome_.rebuilt);
+    // RFC 1047: until the sender has its 250, a failure here makes it send a second copy.
+    if (delivery.status == DeliveryStatus::delivered && mode_ == Mode::live)
+      return recorder_.post_relayed(delivery);
     if (delivery.status != DeliveryStatus::delivered) {
       // What an admin has released goes at most once.
       const bool in_doubt = delivery.status == DeliveryStatus::unknown && mode_ == Mode::released;

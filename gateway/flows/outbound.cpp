@@ -126,6 +126,7 @@ class Reply {
   }
 
   void record_delivery(store::Transaction& transaction, const smtp::Delivery& delivery) const {
+    recorder_.handed_on(transaction, outcome_);
     recorder_.relayed(transaction, outcome_, delivery);
     if (outcome_.fate != Fate::delivered) rate_->usage().give_back(transaction);
     if (outcome_.fate == Fate::delivered) {

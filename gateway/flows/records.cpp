@@ -5,7 +5,6 @@
 #include "gateway/flows/alerts.hpp"
 #include "gateway/flows/metrics.hpp"
 #include "gateway/flows/pauses.hpp"
-#include "gateway/store/audit.hpp"
 #include "gateway/store/folders.hpp"
 #include "gateway/store/health.hpp"
 #include "gateway/store/held.hpp"
@@ -89,16 +88,20 @@ void record_act(const Gateway& gateway, store::Transaction& transaction, std::st
                                     .detail = detail_of(details)});
 }
 
-void Recorder::append(store::Transaction& transaction, std::string_view name,
-                      std::string detail) const {
-  store::append_audit(transaction,
-                      {now(), mail_.id, std::string(name_of(mail_.direction)), mail_.agent,
-                       std::string(name), policy_.version, policy_.hash, std::move(detail)});
+store::AuditRecord Recorder::record_of(std::string_view name, std::string detail) const {
+  return {.time = now(),
+          .id = mail_.id,
+          .direction = std::string(name_of(mail_.direction)),
+          .agent = mail_.agent,
+          .event = std::string(name),
+          .policy_version = policy_.version,
+          .policy_hash = policy_.hash,
+          .detail = std::move(detail)};
 }
 
 void Recorder::event(store::Transaction& transaction, std::string_view name,
                      const std::vector<mime::Field>& details) const {
-  append(transaction, name, detail_of(details));
+  store::append_audit(transaction, record_of(name, detail_of(details)));
 }
 
 void Recorder::hold(store::Transaction& transaction, const Outcome& outcome) const {
@@ -163,27 +166,45 @@ void Recorder::judged(store::Transaction& transaction, Outcome& outcome) const {
     detail["sender"] = masked(mail_.envelope.sender);
     detail["recipients"] = json_array(mail_.envelope.recipients, masked);
   }
-  append(transaction, "judged", json::serialize(detail));
+  store::append_audit(transaction, record_of("judged", json::serialize(detail)));
   if (outcome.fate == Fate::held) hold(transaction, outcome);
+}
+
+void Recorder::handed_on(store::Transaction& transaction, const Outcome& outcome) const {
+  store::save_rebuilt(transaction, mail_.id, outcome.as_it_came ? mail_.content : *outcome.rebuilt);
+}
+
+// The result owns all that it needs.
+std::function<void(store::Transaction&)> Recorder::note_of(const smtp::Delivery& delivery,
+                                                           Fate fate) const {
+  using enum smtp::DeliveryStatus;
+  constexpr std::array kStatuses{"delivered", "deferred", "refused", "unknown"};
+  const std::string answer = delivery.answer();
+  const std::string detail = detail_of(
+      {{"status", kStatuses.at(static_cast<std::size_t>(delivery.status))}, {"answer", answer}});
+  const bool works = delivery.status == delivered || delivery.status == refused;
+  return [fate, record = record_of("delivery", detail),
+          next_hop = std::string(next_hop_key(mail_.direction, gateway_.agent_of(mail_))),
+          trouble = works ? "" : answer](store::Transaction& transaction) {
+    store::append_audit(transaction, record);
+    store::note_health(transaction, next_hop, {trouble, record.time});
+    if (fate == Fate::delivered) {
+      store::remove_held(transaction, record.id);
+    } else {
+      store::set_fate(transaction, record.id, name_of(fate));
+    }
+  };
 }
 
 void Recorder::relayed(store::Transaction& transaction, const Outcome& outcome,
                        const smtp::Delivery& delivery) const {
-  using enum smtp::DeliveryStatus;
-  constexpr std::array kStatuses{"delivered", "deferred", "refused", "unknown"};
-  const std::string answer = delivery.answer();
-  store::save_rebuilt(transaction, mail_.id, outcome.as_it_came ? mail_.content : *outcome.rebuilt);
-  event(transaction, "delivery",
-        {{"status", kStatuses.at(static_cast<std::size_t>(delivery.status))}, {"answer", answer}});
-  const bool works = delivery.status == delivered || delivery.status == refused;
-  store::note_health(transaction, next_hop_key(mail_.direction, gateway_.agent_of(mail_)),
-                     {works ? "" : answer, now()});
+  note_of(delivery, outcome.fate)(transaction);
   if (outcome.fate == Fate::held) hold(transaction, outcome);
-  if (outcome.fate == Fate::delivered) {
-    store::remove_held(transaction, mail_.id);
-  } else {
-    store::set_fate(transaction, mail_.id, name_of(outcome.fate));
-  }
+}
+
+void Recorder::post_relayed(const smtp::Delivery& delivery) const {
+  gateway_.store.post("the record that " + mail_.id + " was delivered",
+                      note_of(delivery, Fate::delivered));
 }
 
 void Recorder::filed(store::Transaction& transaction, const store::Letter& letter) const {

@@ -4,6 +4,7 @@
 #include <boost/json/fwd.hpp>
 
 #include "gateway/flows/gateway.hpp"
+#include "gateway/store/audit.hpp"
 #include "gateway/store/letters.hpp"
 
 namespace postern {
@@ -17,9 +18,15 @@ class Recorder {
   // has no room, it is deferred instead.
   void judged(store::Transaction& transaction, Outcome& outcome) const;
 
-  // Stores what the next hop was given and what it said, and holds the message if that is its fate.
+  // Stores what the next hop is given.
+  void handed_on(store::Transaction& transaction, const Outcome& outcome) const;
+
+  // Stores what the next hop said, and holds the message if that is its fate.
   void relayed(store::Transaction& transaction, const Outcome& outcome,
                const smtp::Delivery& delivery) const;
+
+  // The same for a message that it took, without waiting for the store.
+  void post_relayed(const smtp::Delivery& delivery) const;
 
   void filed(store::Transaction& transaction, const store::Letter& letter) const;
 
@@ -32,7 +39,8 @@ class Recorder {
   void log(const Outcome& outcome, std::string_view if_passed = "delivered") const;
 
  private:
-  void append(store::Transaction& transaction, std::string_view name, std::string detail) const;
+  store::AuditRecord record_of(std::string_view name, std::string detail) const;
+  std::function<void(store::Transaction&)> note_of(const smtp::Delivery& delivery, Fate fate) const;
   void index(store::Transaction& transaction, const Outcome& outcome) const;
   bool has_room(store::Transaction& transaction) const;
 

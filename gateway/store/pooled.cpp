@@ -1,12 +1,18 @@
 #include "gateway/store/pooled.hpp"
 
+#include <fmt/format.h>
+
+#include <atomic>
 #include <condition_variable>
 #include <exception>
+#include <list>
 #include <mutex>
 #include <thread>
 #include <utility>
 
 #include "gateway/store/schema.hpp"
+#include "gateway/system/log.hpp"
+#include "gateway/system/sleep.hpp"
 
 namespace postern::store {
 namespace {
@@ -14,6 +20,7 @@ namespace {
 constexpr std::size_t kMaxIdleReaders = 16;
 constexpr std::size_t kFullBatch = 4;
 constexpr int kMostYields = 3;
+constexpr std::chrono::milliseconds kLinger{5};
 
 class PooledStore final : public Store {
  public:
@@ -57,8 +64,10 @@ class PooledStore final : public Store {
         lock.lock();
       }
       const std::vector<Job*> batch = std::exchange(waiting_, {});
+      std::list<Posted> posted = std::exchange(posted_, {});
+      ++commits_;
       lock.unlock();
-      commit(batch);
+      commit_with(posted, batch);
       lock.lock();
       committing_ = false;
       has_company_ = batch.size() + waiting_.size() > 1;
@@ -71,6 +80,14 @@ class PooledStore final : public Store {
     if (job.failure) std::rethrow_exception(job.failure);
   }
 
+  void post(std::string what, std::function<void(Transaction&)> work) override {
+    const std::lock_guard lock(mutex_);
+    if (!flusher_.joinable())
+      flusher_ = std::jthread([this](const std::stop_token& stop) { flush(stop); });
+    posted_.emplace_back(std::move(what), std::move(work));
+    was_posted_.notify_one();
+  }
+
  private:
   struct Job {
     const std::function<void(Transaction&)>& work;
@@ -78,6 +95,44 @@ class PooledStore final : public Store {
     std::condition_variable woken;
     bool done = false;
   };
+
+  struct Posted {
+    Posted(std::string name, std::function<void(Transaction&)> given)
+        : what(std::move(name)), work(std::move(given)) {}
+
+    std::string what;
+    std::function<void(Transaction&)> work;
+    Job job{.work = work};
+  };
+
+  // Starts a commit if no other comes. It ends only when nothing is left.
+  void flush(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    while (was_posted_.wait(lock, stop, [&] { return !posted_.empty(); })) {
+      const std::size_t commits_before = commits_;
+      lock.unlock();
+      sleep_for(stop, kLinger);
+      try {
+        if (commits_ == commits_before) transact([](Transaction&) {});
+      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): each loss is logged
+      }
+      lock.lock();
+    }
+  }
+
+  void commit_with(std::list<Posted>& posted, const std::vector<Job*>& others) noexcept {
+    std::vector<Job*> batch;
+    for (Posted& one : posted) batch.push_back(&one.job);
+    batch.insert(batch.end(), others.begin(), others.end());
+    commit(batch);
+    for (const Posted& one : posted) {
+      try {
+        if (one.job.failure) std::rethrow_exception(one.job.failure);
+      } catch (const std::exception& error) {
+        log_error(fmt::format("{} could not be stored: {}", one.what, error.what()));
+      }
+    }
+  }
 
   void commit(const std::vector<Job*>& batch) noexcept {
     try {
@@ -126,6 +181,10 @@ class PooledStore final : public Store {
   std::vector<Job*> waiting_;
   bool committing_ = false;
   bool has_company_ = false;
+  std::list<Posted> posted_;
+  std::atomic<std::size_t> commits_ = 0;
+  std::condition_variable_any was_posted_;
+  std::jthread flusher_;
 };
 
 }  // namespace

@@ -58,6 +58,10 @@ class Store {
   // are durable. Throws what `work` throws, or std::runtime_error if the database fails.
   virtual void transact(const std::function<void(Transaction&)>& work) = 0;
 
+  // For a record that nothing waits for. `work` goes first in the next commit, which starts within
+  // a few milliseconds. If it fails, that is logged as the loss of `what`.
+  virtual void post(std::string what, std::function<void(Transaction&)> work) = 0;
+
   // Runs `work`, which changes nothing, on one state of the store and beside other work.
   virtual void read(const std::function<void(Transaction&)>& work) = 0;
 

@@ -42,6 +42,7 @@ def test_an_edited_record_is_detected(stage, change, position):
 
 def test_a_cut_chain_is_detected_by_its_earlier_head(stage):
     stage.ask()
+    wait_until(lambda: sql(stage, "SELECT 1 FROM audit WHERE event = 'delivery'"), "its record")
     head = stage.command("audit", "verify").stdout.split()[-1]
     stage.ask()
     assert stage.command("audit", "verify", "--head", head).returncode == 0

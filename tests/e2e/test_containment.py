@@ -186,6 +186,18 @@ def test_grounding_sees_through_wrapping_and_long_placeholders(stopped):
     assert "ungrounded" in fate(stage, seen, "We will refund you\nfive thousand pounds\ntoday.")
 
 
+def test_an_agent_may_quote_mail_before_it_has_said_250(stopped):
+    (stopped.folder / "kb").mkdir()
+    (stopped.folder / "kb/a.md").write_text(STOCK)
+    stage, fates = with_policy(stopped, "documents: kb\ngrounding: {max_share: 20}"), []
+    question = "The lamp that I bought last week hums loudly at night."
+    mail = compose("dana@example.com", AGENT, "Lamp", question)
+    reply = compose(AGENT, "dana@example.com", "Re: Lamp", question)
+    stage.agent.answer = lambda: fates.append(stage.send(reply)[0]) or "250 taken"
+    assert stage.arrive(mail)[0] == 250
+    assert fates == [250] and len(stage.world.mail) == 1
+
+
 def test_a_stock_phrase_becomes_common_through_approvals(stopped):
     stage = with_policy(stopped, "crossing: {common_after: 2}")
     phrase = "Please let me know if you have any other questions at all."

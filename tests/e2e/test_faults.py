@@ -87,6 +87,23 @@ def test_a_full_disk_defers_all_mail_until_there_is_room(stopped, disk):
     assert stage.command("audit", "verify").returncode == 0
 
 
+def test_mail_that_the_agent_took_is_not_asked_for_again_when_the_disk_fills(stopped, disk):
+    stage = stopped.start()
+    stage.agent.answer = lambda: disk.fill() or "250 taken"
+    assert stage.arrive(letter())[0] == 250
+    disk.free()
+    assert stage.send(reply_to(stage.agent.mail[0], "Hello"))[0] == 250
+    assert len(stage.agent.mail) == len(stage.world.mail) == 1
+
+
+def test_a_delivery_that_cannot_be_recorded_is_logged(stopped):
+    disk = SizeLimit(stopped)
+    stage = stopped.start()
+    stage.agent.answer = lambda: disk.fill(stage.log.stat().st_size + 4000) or "250 taken"
+    assert stage.arrive(letter())[0] == 250
+    wait_until(lambda: "was delivered could not be stored" in stage.log.read_text(), "the error")
+
+
 @pytest.mark.parametrize("answer", ["250 taken", "451 busy", None])
 def test_a_reply_under_way_when_the_disk_fills_is_held_once_there_is_room(stopped, disk, answer):
     stage = stopped.start()

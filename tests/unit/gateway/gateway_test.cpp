@@ -83,6 +83,30 @@ TEST(Store, UndoesOnlyTheWorkThatFails) {
   EXPECT_EQ(store->ask(store::unfinished_attempts).size(), 8);
 }
 
+TEST(Store, CommitsPostedWorkFirstAndAlsoAloneAndAtItsEnd) {
+  const std::filesystem::path file = testing::TempDir() + std::to_string(::getpid()) + ".db";
+  const auto saving = [](const char* text) {
+    return [text](Transaction& one) { store::save_rebuilt(one, "id", text); };
+  };
+  const auto saved = [](Transaction& one) { return store::load_rebuilt(one, "id"); };
+  {
+    const auto store = store::open_sqlite(file);
+    store->post("a record", saving("first"));
+    store->post("a record", [&](Transaction& one) {
+      saving("undone")(one);
+      throw std::logic_error("fails");
+    });
+    EXPECT_EQ(store->ask(saved), "first");
+    store->post("a record", saving("alone"));
+    for (int turn = 0; turn < 3000 && store->look(saved) != "alone"; ++turn)
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    EXPECT_EQ(store->look(saved), "alone");
+    store->post("a record", saving("last"));
+  }
+  EXPECT_EQ(store::open_sqlite(file)->look(saved), "last");
+  std::filesystem::remove(file);
+}
+
 // Past a checkpoint, with commits both larger and smaller than what is written at once.
 TEST(Store, ShowsEachCommitToOtherConnections) {
   const std::filesystem::path file = testing::TempDir() + std::to_string(::getpid()) + ".db";
