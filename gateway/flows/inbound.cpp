@@ -94,6 +94,10 @@ class Arrival {
       ticket = ticket_for(gateway_, mail_, reading.message, judgement, policy_->gate);
     facts.ticket = ticket.code;
 
+    // Only the headers depend on the store, and have to be written while other writers wait.
+    std::string content =
+        mime::write_content(policy::rebuild_content(reading, judgement, facts, policy_->inbound));
+
     // Beside other mail, and so the one writer finds the index's pages in memory.
     const policy::Traces traces = policy::traces_of(reading, *policy_);
     const store::Prints::Keyed prints = gateway_.store.look([&](store::Transaction& transaction) {
@@ -119,8 +123,9 @@ class Arrival {
       rate_->judge(transaction, mode_, judgement.verdict);
       outcome_.verdict = judgement.verdict;
       outcome_.fate = fate_of(outcome_.verdict, true, mode_);
-      outcome_.rebuilt = mime::write_message(
-          policy::rebuild_inbound(reading, judgement, placement, facts, policy_->inbound));
+      outcome_.rebuilt = mime::write_headers(policy::rebuild_headers(headers, judgement, placement,
+                                                                     facts, policy_->inbound)) +
+                         std::move(content);
       record(transaction);
       if (mode_ == Mode::preview || outcome_.fate != Fate::delivered) return;
       rate_->usage().spend(transaction);

@@ -1,7 +1,5 @@
 #include "mime/message/transfer.hpp"
 
-#include <fmt/format.h>
-
 #include "mime/text/codec.hpp"
 #include "mime/text/strings.hpp"
 
@@ -77,7 +75,8 @@ std::string encode_quoted_printable(std::string_view text) {
       if (literal) {
         encoded += c;
       } else {
-        encoded += fmt::format("={:02X}", static_cast<unsigned char>(c));
+        constexpr std::string_view kDigits = "0123456789ABCDEF";
+        ((encoded += '=') += kDigits[c >> 4 & 0xF]) += kDigits[c & 0xF];
       }
     }
     encoded += "\r\n";

@@ -50,18 +50,6 @@ std::string id_field(std::string_view name, const std::vector<std::string>& ids)
   return ids.empty() ? "" : field(name, fmt::format("<{}>", fmt::join(ids, "> <")));
 }
 
-std::string write_headers(const Headers& headers) {
-  std::string out;
-  for (const auto& [name, value] : headers.other) out += text_field(name, value);
-  if (headers.date) out += field("Date", write_date(*headers.date));
-  out += address_field("From", headers.from) + address_field("Reply-To", headers.reply_to);
-  out += address_field("To", headers.to) + address_field("Cc", headers.cc);
-  out += text_field("Subject", headers.subject);
-  if (!headers.message_id.empty()) out += id_field("Message-ID", {headers.message_id});
-  out += id_field("In-Reply-To", headers.in_reply_to) + id_field("References", headers.references);
-  return out + "MIME-Version: 1.0\r\n";
-}
-
 std::string text_part(std::string_view type, std::string_view text) {
   return fmt::format(
       "Content-Type: {}; charset=utf-8\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n{}",
@@ -108,13 +96,29 @@ std::string multipart(std::string_view subtype, const std::vector<std::string>& 
 
 }  // namespace
 
-std::string write_message(const Draft& draft) {
+std::string write_headers(const Headers& headers) {
+  std::string out;
+  for (const auto& [name, value] : headers.other) out += text_field(name, value);
+  if (headers.date) out += field("Date", write_date(*headers.date));
+  out += address_field("From", headers.from) + address_field("Reply-To", headers.reply_to);
+  out += address_field("To", headers.to) + address_field("Cc", headers.cc);
+  out += text_field("Subject", headers.subject);
+  if (!headers.message_id.empty()) out += id_field("Message-ID", {headers.message_id});
+  out += id_field("In-Reply-To", headers.in_reply_to) + id_field("References", headers.references);
+  return out + "MIME-Version: 1.0\r\n";
+}
+
+std::string write_content(const Draft& draft) {
   std::vector<std::string> bodies;
   if (draft.text || !draft.html) bodies.push_back(text_part("text/plain", draft.text.value_or("")));
   if (draft.html) bodies.push_back(text_part("text/html", *draft.html));
   std::vector<std::string> parts{multipart("alternative", bodies)};
   std::ranges::transform(draft.attachments, std::back_inserter(parts), file_part);
-  return write_headers(draft.headers) + multipart("mixed", parts);
+  return multipart("mixed", parts);
+}
+
+std::string write_message(const Draft& draft) {
+  return write_headers(draft.headers) + write_content(draft);
 }
 
 }  // namespace postern::mime

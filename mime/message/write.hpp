@@ -20,4 +20,8 @@ struct Draft {
 // always gives the same bytes, and no value in it can add a field or a part.
 std::string write_message(const Draft& draft);
 
+// Its two halves. The second starts with the Content fields, and ignores `draft.headers`.
+std::string write_headers(const Headers& headers);
+std::string write_content(const Draft& draft);
+
 }  // namespace postern::mime

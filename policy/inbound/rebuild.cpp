@@ -108,30 +108,34 @@ std::string as_html(std::string_view text) {
 
 }  // namespace
 
-mime::Draft rebuild_inbound(const Reading& reading, const InboundJudgement& judgement,
-                            const Placement& placement, const Facts& facts,
-                            const InboundSettings& settings) {
-  const mime::Headers& given = reading.message.headers;
-  mime::Draft draft{.headers = {.from = bounded(given.from),
-                                .to = bounded(given.to),
-                                .cc = bounded(given.cc),
-                                .reply_to = bounded(given.reply_to),
-                                .subject = bounded(given.subject, kMaxFieldText),
-                                .date = given.date.value_or(facts.now),
-                                .message_id = placement.message_id,
-                                .in_reply_to = placement.in_reply_to,
-                                .references = placement.references,
-                                .other = verdict_fields(judgement, facts)},
-                    .text = write_body(reading, judgement, facts, settings)};
-  if (!facts.ticket.empty()) draft.headers.other.push_back({"X-Postern-Ticket", facts.ticket});
-  add_automation_fields(given, settings.full_links, draft.headers.other);
+mime::Headers rebuild_headers(const mime::Headers& given, const InboundJudgement& judgement,
+                              const Placement& placement, const Facts& facts,
+                              const InboundSettings& settings) {
+  mime::Headers headers{.from = bounded(given.from),
+                        .to = bounded(given.to),
+                        .cc = bounded(given.cc),
+                        .reply_to = bounded(given.reply_to),
+                        .subject = bounded(given.subject, kMaxFieldText),
+                        .date = given.date.value_or(facts.now),
+                        .message_id = placement.message_id,
+                        .in_reply_to = placement.in_reply_to,
+                        .references = placement.references,
+                        .other = verdict_fields(judgement, facts)};
+  if (!facts.ticket.empty()) headers.other.push_back({"X-Postern-Ticket", facts.ticket});
+  add_automation_fields(given, settings.full_links, headers.other);
   for (const std::string& name : settings.keep_headers) {
     const mime::Field* field = find_field(given, name);
     if (field == nullptr) continue;
-    std::erase_if(draft.headers.other,
+    std::erase_if(headers.other,
                   [&](const mime::Field& ours) { return mime::iequals(ours.name, name); });
-    draft.headers.other.push_back({name, bounded(field->value, kMaxFieldText)});
+    headers.other.push_back({name, bounded(field->value, kMaxFieldText)});
   }
+  return headers;
+}
+
+mime::Draft rebuild_content(const Reading& reading, const InboundJudgement& judgement,
+                            const Facts& facts, const InboundSettings& settings) {
+  mime::Draft draft{.text = write_body(reading, judgement, facts, settings)};
   if (settings.html_alternative) draft.html = as_html(*draft.text);
   for (const ReadFile& file : reading.files) {
     if (file.content.empty()) continue;

@@ -6,9 +6,13 @@
 
 namespace postern::policy {
 
-// The message that the agent gets: allowlisted fields, our verdict and the labelled text.
-mime::Draft rebuild_inbound(const Reading& reading, const InboundJudgement& judgement,
-                            const Placement& placement, const Facts& facts,
-                            const InboundSettings& settings);
+// The message that the agent gets: allowlisted fields with our verdict,
+mime::Headers rebuild_headers(const mime::Headers& given, const InboundJudgement& judgement,
+                              const Placement& placement, const Facts& facts,
+                              const InboundSettings& settings);
+
+// and the labelled text with the files that pass. The draft has no headers.
+mime::Draft rebuild_content(const Reading& reading, const InboundJudgement& judgement,
+                            const Facts& facts, const InboundSettings& settings);
 
 }  // namespace postern::policy

@@ -1,9 +1,6 @@
 // postern-sandbox: reads messages. It holds nothing else and is linked statically, since every
 // mapping makes the fork for each message slower.
-#include <unistd.h>
-
 #include <string_view>
-#include <tuple>
 
 #include "gateway/sandbox/child/huge_pages.hpp"
 #include "gateway/sandbox/child/zygote.hpp"
@@ -23,9 +20,6 @@ Frames answer(Frames frames) {
 }
 
 void warm_up() {
-  // Sessions and commits are short and others wait for them, so they go first.
-  constexpr int kNiceness = 10;
-  std::ignore = ::nice(kNiceness);
   move_code_to_huge_pages();
   for (const Job job : {Job::inbound, Job::outbound})
     answer({to_frame({job}), std::string(kSampleMessage)});

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <new>
+#include <tuple>
 
 #include "gateway/sandbox/child/arena.hpp"
 #include "gateway/sandbox/confine.hpp"
@@ -18,6 +19,10 @@ namespace {
 
 // In a confined process, the one open descriptor.
 constexpr int kJobSocket = 0;
+
+// Sessions and commits are short and others wait for them, so they go first. All helpers have the
+// same, or slow documents would starve messages.
+constexpr int kNiceness = 10;
 
 extern "C" void report_out_of_time(int /*signal*/) {
   const char status = static_cast<char>(Status::out_of_time);
@@ -68,6 +73,7 @@ int run_zygote(const Service& service) {
     set_signals();
     ::prctl(PR_SET_DUMPABLE, 0);  // no core dumps of mail, and no debuggers
     service.prepare();
+    std::ignore = ::nice(kNiceness);
     Arenas arenas;
     make_confining_cheap();
     const Confinement confinement(service.cpu_time);

@@ -40,7 +40,9 @@ Judged judged(const std::string& raw, const std::string& yaml = "") {
                     .envelope_sender = "dana@example.com"};
   const Reading reading{.message = mime::read_inbound(raw, read_options(policy))};
   InboundJudgement judgement = judge_inbound(reading, facts, policy);
-  return {judgement, rebuild_inbound(reading, judgement, {}, facts, policy.inbound)};
+  mime::Draft draft = rebuild_content(reading, judgement, facts, policy.inbound);
+  draft.headers = rebuild_headers(reading.message.headers, judgement, {}, facts, policy.inbound);
+  return {judgement, draft};
 }
 
 Authentication verdict_on(const std::string& fields) {

@@ -71,7 +71,7 @@ TEST(Properties, ContentCannotForgeALabel) {
     const Reading reading{mime::read_inbound("Content-Type: text/html\n\n" + text, {})};
     const Facts facts = some_facts();
     const std::string body =
-        *rebuild_inbound(reading, judge_inbound(reading, facts, policy), {}, facts, policy.inbound)
+        *rebuild_content(reading, judge_inbound(reading, facts, policy), facts, policy.inbound)
              .text;
     RC_ASSERT(body.ends_with("[postern aaaaaaaaaaaa: end of untrusted mail]\n"));
     for (auto at = body.find("[postern"); at != std::string::npos;
