@@ -132,7 +132,7 @@ void Server::begin_stop() {
   const std::lock_guard lock(mutex_);
   for (const auto& client : clients_) {
     asio::post(client->stream->executor(), [client, last = stop_by_.load()] {
-      client->stream->hurry(client->idle ? Clock::now() : last);
+      client->stream->hurry(client->idle ? Clock::now() + client->grace : last);
     });
   }
 }

@@ -31,7 +31,8 @@ class Server {
     std::shared_ptr<Stream> stream;
     std::string address;
     TlsMode tls;
-    bool idle = false;  // waiting for a command
+    bool idle = false;        // waiting for a command
+    Clock::duration grace{};  // for that command, once the gateway is stopping
   };
 
   Server(std::string name, std::size_t max_clients, IoThreads& threads, Certificate certificate);

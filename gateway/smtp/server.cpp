@@ -71,8 +71,8 @@ asio::awaitable<void> Server::converse(Client& client) {
     } else if (step == Step::read) {
       share.reset();
       // A client takes a 421 to its QUIT for a failure, and would send the message again.
-      const bool may_quit = std::exchange(has_just_sent, false);
-      if (is_stopping()) deadline = Clock::now() + (may_quit ? 1s : 0s);
+      client.grace = std::exchange(has_just_sent, false) ? 1s : 0s;
+      if (is_stopping()) deadline = Clock::now() + client.grace;
       client.idle = true;
       const std::size_t size = co_await stream.read(buffer, deadline);
       client.idle = false;
