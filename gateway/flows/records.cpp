@@ -184,7 +184,7 @@ std::function<void(store::Transaction&)> Recorder::note_of(const smtp::Delivery&
       {{"status", kStatuses.at(static_cast<std::size_t>(delivery.status))}, {"answer", answer}});
   const bool works = delivery.status == delivered || delivery.status == refused;
   return [fate, record = record_of("delivery", detail),
-          next_hop = std::string(next_hop_key(mail_.direction, gateway_.agent_of(mail_))),
+          next_hop = next_hop_key(mail_.direction, gateway_.agent_of(mail_)),
           trouble = works ? "" : answer](store::Transaction& transaction) {
     store::append_audit(transaction, record);
     store::note_health(transaction, next_hop, {trouble, record.time});

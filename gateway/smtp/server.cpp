@@ -46,7 +46,6 @@ asio::awaitable<void> Server::converse(Client& client) {
   ServerSession session(leg_, client.tls, service_, client.address);
   std::array<char, 2048> buffer{};
   std::optional<net::Intake::Share> share;
-  bool has_just_sent = false;
   // It runs from our last answer, so a client cannot stay by sending a byte at a time.
   Clock::time_point deadline = Clock::now() + leg_.limits.command_timeout;
   for (Step step = Step::read; step != Step::close;) {
@@ -63,19 +62,19 @@ asio::awaitable<void> Server::converse(Client& client) {
       Submission submission = session.take_submission();
       const Reply reply = co_await submit(std::move(submission));
       session.submitted(reply);
-      has_just_sent = true;
+      // A client takes a 421 to its QUIT for a failure, and would send the message again.
+      client.grace = 1s;
       share.reset();
     } else if (step == Step::read && session.in_data()) {
       if (!share) share.emplace(intake_);
       co_await receive_data(client, session, *share, deadline);
     } else if (step == Step::read) {
       share.reset();
-      // A client takes a 421 to its QUIT for a failure, and would send the message again.
-      client.grace = std::exchange(has_just_sent, false) ? 1s : 0s;
       if (is_stopping()) deadline = Clock::now() + client.grace;
       client.idle = true;
       const std::size_t size = co_await stream.read(buffer, deadline);
       client.idle = false;
+      client.grace = 0s;
       session.receive({buffer.data(), size});
     }
   }
