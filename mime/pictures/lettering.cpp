@@ -226,9 +226,17 @@ bool is_covered(const Pixels& mask, const Area& area) {
   return true;
 }
 
-void count_marks(Lettering& lettering) {
+// JPEG blurs colours, so that the edges of a whole line can be one mark. Its ink still has gaps.
+std::vector<Area> blots_on(const Pixels& page) {
+  std::vector<Area> blots;
+  for (const Mark& ink : marks_in(owned(pixThresholdToBinary(page.get(), 128))))
+    blots.push_back({ink.x - 1, ink.y - 1, ink.width + 2, ink.height + 2});
+  return blots;
+}
+
+void count_marks(Lettering& lettering, const std::vector<Area>& marks) {
   std::vector<int> heights;
-  for (const Area& area : lettering.areas) {
+  for (const Area& area : marks) {
     if (area.height > kSpeck) heights.push_back(area.height - 2);
   }
   std::ranges::sort(heights);
@@ -253,7 +261,7 @@ Lettering find_lettering(const Pixels& grey) {
     cover(drawn, mark);
     lettering.areas.push_back(mark);
   }
-  count_marks(lettering);
+  count_marks(lettering, lettering.areas);
   return lettering;
 }
 
@@ -287,7 +295,9 @@ Lettering find_any_lettering(const std::vector<Pixels>& channels,
     cover(taken, area);
     lettering.areas.push_back(area);
   }
-  count_marks(lettering);
+  count_marks(lettering, lettering.areas);
+  if (lettering.marks > 0 && lettering.marks < kFewMarks)
+    count_marks(lettering, blots_on(lettering.page));
   return lettering;
 }
 
@@ -316,6 +326,12 @@ double contrast_in(const Pixels& grey, const Area& area) {
   Histogram levels;
   levels.add(grey, area);
   return contrast_of(levels.rank(0.02), levels.rank(0.98));
+}
+
+int span_in(const Pixels& grey, const Area& area) {
+  Histogram levels;
+  levels.add(grey, area);
+  return levels.rank(0.98) - levels.rank(0.02);
 }
 
 }  // namespace postern::mime

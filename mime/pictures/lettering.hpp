@@ -18,6 +18,8 @@ struct Area {
   int height = 0;
 };
 
+inline constexpr int kFewMarks = 8;
+
 struct Lettering {
   Pixels page;              // as large as the picture
   int marks = 0;            // letters, or whole words where the letters touch
@@ -36,5 +38,8 @@ float tilt_of(const Lettering& lettering);
 
 // Between the darkest and the lightest of an area, but for stray pixels.
 double contrast_in(const Pixels& grey, const Area& area);
+
+// The same, in levels of grey.
+int span_in(const Pixels& grey, const Area& area);
 
 }  // namespace postern::mime

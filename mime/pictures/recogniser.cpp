@@ -23,8 +23,6 @@ constexpr double kBestHeight = 20;
 constexpr int kMargin = 10;
 constexpr double kMaxPagePixels = 9e6;
 
-constexpr int kFewMarks = 8;
-
 // Tesseract's confidence, of 100.
 constexpr float kSure = 70;
 constexpr float kPlausible = 45;
@@ -284,8 +282,15 @@ Recognised Recogniser::read_all(const Pixels& colours) {
   constexpr double kAnySize = 100;
   // More than this is the grain of a photo or of paper, which is too slow to try every way.
   constexpr int kMostMarksToTurn = 300;
-  Attempt found = read_any_way(in_grey(colours), kAnySize);
+  const Pixels grey = in_grey(colours);
+  Attempt found = read_any_way(grey, kAnySize);
   for (const std::vector<Pixels>& channels : channels_of(colours)) {
+    // Of red on green, the grey has only what compression left, and that reads as other letters.
+    std::erase_if(found.done, [&](const Area& area) {
+      const int span = span_in(grey, area);
+      return std::ranges::any_of(
+          channels, [&](const Pixels& channel) { return span_in(channel, area) > 3 * span; });
+    });
     const Lettering rest = find_any_lettering(channels, found.done);
     if (rest.marks < kFewMarks / 2) continue;
     const Attempt more = rest.marks > kMostMarksToTurn ? read_as_it_lies(rest, rest.page, kAnySize)

@@ -139,6 +139,10 @@ DIRTY = {
     "pale.png": (saved(lettered("Hello", (CARD, "#eee"))), "card"),
     "yellow.jpg": (saved(lettered("Hello", (CARD, "yellow")), "JPEG"), "card"),
     "red-on-green.png": (saved(lettered((CARD, "red"), paper="#009400")), "card"),
+    "blurred-hues.jpg": (
+        saved(lettered((CARD, "red"), paper="#009400", points=40), "JPEG"),
+        "card",
+    ),
     "format.xlsx": (formatted_cell(11111111, '"4111 1111 "0000 0000'), "card"),
     "link.jpg": (saved(lettered(f"Pay at {LINK}"), "JPEG"), "link"),
     "dark-mode.png": (saved(lettered((CARD, "white"), paper=(0, 0, 0, 0), mode="RGBA")), "card"),
