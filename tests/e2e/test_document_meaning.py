@@ -234,6 +234,13 @@ MEANING = {
         + at(66, 684, "Courier")
         + "50 699 10 10 re 50 683 10 10 re S 52 688 m 54 685 l 59 692 l S"
     ),
+    "☐ Shop\n■ Locker": pdf(
+        at(66, 700, "Shop")
+        + at(66, 684, "Locker")
+        + "50 709 m 60 709 l S 60 709 m 60 699 l S 60 699 m 50 699 l S 50 699 m 50 709 l S "
+        + "50 683 10 10 re f"
+    ),
+    "Bring the receipt": pdf(at(66, 700, "Bring the receipt") + "50 699 8 8 re f"),
     "^2 Without tax": pdf(at(50, 705, "2", "/F 7 Tf") + at(56, 700, "Without tax")),
     "10^6 5": docx(f"<p>{RAISED}<r><t>5</t></r></p>"),
     "SEEN | 10^6": xlsx(row(f'<c t="inlineStr"><is>{RAISED}</is></c>')),

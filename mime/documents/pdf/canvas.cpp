@@ -23,6 +23,10 @@ Affine matrix_of(const double* m) {
   return {m[0], m[1], m[2], m[3], m[4], m[5]};
 }
 
+bool is_square(const Rect& area) {
+  return std::abs(area.width - area.height) < area.width / 8;
+}
+
 // `em` maps the glyph's own square to the page.
 Glyph glyph_at(const Affine& em, double advance) {
   return {.x = em.e,
@@ -71,6 +75,7 @@ Canvas::Canvas(PDFDoc& document, PdfFonts& fonts)
 std::unique_ptr<SplashBitmap> Canvas::draw_blank(int page, double dpi, std::vector<Glyph>& glyphs) {
   glyphs.clear();
   squares_.clear();
+  last_sides_.clear();
   glyphs_ = &glyphs;
   auto picture = draw(page, dpi, [](std::size_t) { return false; });
   glyphs_ = nullptr;
@@ -218,16 +223,35 @@ void Canvas::note_path(GfxState* state, double width) {
         to_page(*state)(Rect{left, top, right - left, bottom - top}.grown(width / 2, width / 2)));
 }
 
+// Some programs draw a box as four lines. Its top and its bottom say where it is.
+void Canvas::note_side(const Rect& side) {
+  constexpr std::size_t kRemembered = 4;
+  for (const Rect& other : last_sides_) {
+    const double top = std::min(side.y, other.y);
+    const Rect area{side.x, top, side.width, std::max(side.bottom(), other.bottom()) - top};
+    if (std::abs(side.x - other.x) > 1 || std::abs(side.width - other.width) > 1.5 ||
+        !is_square(area))
+      continue;
+    squares_.push_back({area, true});
+    return last_sides_.clear();
+  }
+  if (last_sides_.size() == kRemembered) last_sides_.erase(last_sides_.begin());
+  last_sides_.push_back(side);
+}
+
 void Canvas::note_squares(GfxState* state) {
-  constexpr double kSmallest = 8, kLargest = 28;
+  constexpr double kSmallest = 8, kLargest = 28, kThickestSide = 3;
   constexpr int kCorners = 5;  // the first one twice
   if (glyphs_ == nullptr || open_patterns_ > 0) return;
   for (int i = 0; i < state->getPath()->getNumSubpaths() && squares_.size() < kMaxSquares; ++i) {
     const GfxSubpath& part = *state->getPath()->getSubpath(i);
     const Rect area = to_page(*state)(bounds_of(part));
-    if (part.getNumPoints() >= kCorners && area.width >= kSmallest && area.width <= kLargest &&
-        std::abs(area.width - area.height) < area.width / 8)
+    if (area.width < kSmallest || area.width > kLargest) continue;
+    if (area.height < kThickestSide) {
+      note_side(area);
+    } else if (part.getNumPoints() >= kCorners && is_square(area)) {
       squares_.push_back({area, part.getNumPoints() == kCorners});
+    }
   }
 }
 

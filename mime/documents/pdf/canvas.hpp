@@ -92,6 +92,7 @@ class Canvas final : public SplashOutputDev {
   };
 
   Affine to_page(const GfxState& state) const;
+  void note_side(const Rect& side);
   void note_squares(GfxState* state);
   bool meet(GfxState* state, Glyph glyph, CharCode code, const Unicode* text, int length);
   void note_cover(const Rect& area);
@@ -107,6 +108,7 @@ class Canvas final : public SplashOutputDev {
   std::vector<Group> groups_{1};  // the page, and those that are open
   Group ended_;
   std::vector<Square> squares_;
+  std::vector<Rect> last_sides_;
 };
 
 }  // namespace postern::mime

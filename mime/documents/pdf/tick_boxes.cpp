@@ -41,7 +41,7 @@ bool is_centred_in(const Rect& inner, const Rect& area) {
   return area.holds(inner.x + inner.width / 2, inner.y + inner.height / 2);
 }
 
-// Nothing for a solid shape, such as a bullet, and for a cell of a grid.
+// Nothing for a cell of a grid.
 char32_t drawn_sign(const Rect& area, SplashBitmap& blank) {
   constexpr double kInk = 1.4;  // a contrast
   const auto at = [&](double x, double y) {
@@ -72,7 +72,7 @@ char32_t drawn_sign(const Rect& area, SplashBitmap& blank) {
             css::contrast(at(area.x + x - 1, middle), paper))
       return U'☒';
   }
-  return 0;
+  return U'■';
 }
 
 }  // namespace
@@ -113,6 +113,7 @@ bool take_drawn_boxes(std::vector<Square> squares, SplashBitmap& blank, std::vec
   std::ranges::stable_sort(squares, std::greater(),
                            [](const Square& one) { return one.area.width; });
   std::vector<TickBox> doubtful;
+  std::vector<TickBox> solid;
   bool has_empty = false;
   for (const Square& square : squares) {
     const Rect& area = square.area;
@@ -122,12 +123,17 @@ bool take_drawn_boxes(std::vector<Square> squares, SplashBitmap& blank, std::vec
     };
     char32_t sign = drawn_sign(area, blank);
     if (sign == 0 || std::ranges::any_of(boxes, holds_it) ||
-        std::ranges::any_of(doubtful, holds_it) || std::ranges::none_of(glyphs, is_level_with_it))
+        std::ranges::any_of(doubtful, holds_it) || std::ranges::any_of(solid, holds_it) ||
+        std::ranges::none_of(glyphs, is_level_with_it))
       continue;
     const auto typed = std::ranges::find_if(glyphs, [&](const Glyph& glyph) {
       return glyph.hidden.empty() && !trim(glyph.text).empty() && is_centred_in(glyph.box, area);
     });
     const bool is_typed = typed != glyphs.end();
+    if (sign == U'■') {
+      if (!is_typed) solid.push_back(beside_label(sign, area, glyphs));
+      continue;
+    }
     if (is_typed) {
       if (!is_one_of(typed->text, "x X × ✓ ✔ ✕ ✗ ✘")) continue;
       glyphs.erase(typed);
@@ -137,6 +143,13 @@ bool take_drawn_boxes(std::vector<Square> squares, SplashBitmap& blank, std::vec
     const bool is_sure = sign == U'☐' || square.is_rectangle || is_typed;
     (is_sure ? boxes : doubtful).push_back(beside_label(sign, area, glyphs));
   }
+  // A solid shape is a bullet, unless an empty box is like it.
+  std::erase_if(solid, [&](const TickBox& shape) {
+    return std::ranges::none_of(boxes, [&](const TickBox& box) {
+      return box.sign == U'☐' && std::abs(box.area.width - shape.area.width) < 1.5;
+    });
+  });
+  boxes.insert(boxes.end(), solid.begin(), solid.end());
   if (has_empty) boxes.insert(boxes.end(), doubtful.begin(), doubtful.end());
   return has_empty || doubtful.empty();
 }
