@@ -288,12 +288,15 @@ def test_a_download_is_never_a_page_or_a_program(stage):
     reply.add_attachment(
         "filler words\n" * 9000 + f"Card {CARD}\n" + "more words\n" * 900, filename="long.txt"
     )
+    reply.add_attachment("Danke.", filename="Rechnung März.txt")
     held, vic = hold(stage, reply), log_in(stage, "vic")
+    german = vic.call("GET", f"/api/held/{held}/download?file=2").headers
+    assert german.get_filename() == "Rechnung_März.txt"
     got = vic.call("GET", f"/api/held/{held}/download?file=0")
     assert got.text.strip() == page and got.headers["Content-Type"] == "application/octet-stream"
     name = got.headers["Content-Disposition"].removeprefix("attachment; filename=").strip('"')
     assert name.endswith(".html.held") and name.replace("_", "").replace(".", "").isalnum()
-    assert vic.call("GET", f"/api/held/{held}/download?file=2").status == 404
+    assert vic.call("GET", f"/api/held/{held}/download?file=3").status == 404
     long = vic.get(f"/api/held/{held}/files")["items"][1]
     pieces = long["parts"][0]["pieces"]
     assert long["download_name"] == "long.txt" and any("left_out" in one for one in pieces)

@@ -1,19 +1,23 @@
 // The files of held mail. The sandbox reads them, and the browser gets only text or a download.
 #include <fmt/format.h>
+#include <unicode/uchar.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <set>
 
 #include "gateway/base/errors.hpp"
 #include "gateway/service/admin/views_review.hpp"
+#include "mime/text/codec.hpp"
 #include "mime/text/strings.hpp"
+#include "mime/text/unicode.hpp"
 
 namespace postern::admin {
 namespace {
 
 constexpr std::size_t kStart = 50'000;  // of a text, which is shown whole
 constexpr std::size_t kContext = 300;   // around each later match
-constexpr std::size_t kLongestName = 80;
+constexpr int kLongestName = 80;
 
 // What a computer opens in a viewer, and does not run.
 constexpr std::string_view kViewed = "csv docx gif ics jpeg jpg ods odt pdf png pptx txt xlsx";
@@ -102,10 +106,17 @@ json::object part_view(const policy::Opened& part, const Result& result) {
 
 // It has no path, nothing that turns it around, and no ending that runs on a double click.
 std::string download_name(const mime::Attachment& file, const policy::OpenedFile& parts) {
-  std::string name = file.name.substr(file.name.size() - std::min(file.name.size(), kLongestName));
-  std::ranges::replace_if(
-      name, [](char c) { return !mime::is_alnum(c) && c != '.' && c != '-'; }, '_');
-  if (name.empty() || !mime::is_alnum(name.front())) name.insert(0, "file");
+  icu::UnicodeString letters = icu::UnicodeString::fromUTF8(file.name);
+  letters.remove(0, letters.moveIndex32(letters.length(), -kLongestName));
+  std::string name;
+  for (int at = 0; at < letters.length(); at = letters.moveIndex32(at, 1)) {
+    const UChar32 c = letters.char32At(at);
+    const bool is_letter = u_isalnum(c) != 0 || u_charType(c) == U_COMBINING_SPACING_MARK ||
+                           u_charType(c) == U_NON_SPACING_MARK;
+    const bool is_drawn = u_hasBinaryProperty(c, UCHAR_DEFAULT_IGNORABLE_CODE_POINT) == 0;
+    mime::append_utf8(name, (is_letter && is_drawn) || c == '.' || c == '-' ? c : '_');
+  }
+  if (name.empty() || mime::contains("._-", name.front())) name.insert(0, "file");
   const std::size_t dot = name.rfind('.');
   const bool is_viewed = dot != std::string::npos && dot + 1 < name.size() &&
                          mime::is_one_of(mime::to_lower(name.substr(dot + 1)), kViewed);
@@ -140,10 +151,12 @@ Task<http::Response> file_download(sandbox::Reader& reader, const store::Origina
   if (number >= mail.files.size()) throw NotFound("it has no such file");
   mime::Attachment& file = mail.message.attachments[number];
   http::Response response{200, std::move(file.content), "application/octet-stream"};
-  // RFC 6266 4.2
+  // RFC 6266 4.3
+  const std::string name = download_name(file, mail.files[number]);
+  const std::string encoded = mime::encode_percent(name);
   response.headers.push_back(
-      {"Content-Disposition",
-       fmt::format("attachment; filename=\"{}\"", download_name(file, mail.files[number]))});
+      {"Content-Disposition", encoded == name ? fmt::format("attachment; filename=\"{}\"", name)
+                                              : "attachment; filename*=UTF-8''" + encoded});
   co_return response;
 }
 
