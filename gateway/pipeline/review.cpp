@@ -18,6 +18,7 @@
 #include "gateway/store/messages.hpp"
 #include "gateway/store/refusals.hpp"
 #include "mime/text/strings.hpp"
+#include "policy/rules/claim.hpp"
 
 namespace postern {
 namespace {
@@ -162,7 +163,7 @@ Task<Decided> Review::approve_listed(Ruling ruling) const {
       throw Conflict("it has a new reason: " + added);
     // The person may have approved the call with it, and counted on that.
     if (is_held_by(item.held, policy::Rule::claim.name()) &&
-        mime::contains(item.reason, "that call is "))
+        mime::contains(item.reason, policy::kThatCallIs))
       throw Conflict("it says that a call was done which is not, so decide on it by itself");
     const auto rewrite = store_.read(
         [&](Transaction& transaction) { return store::waiting_rewrite(transaction, ruling.id); });

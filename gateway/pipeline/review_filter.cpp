@@ -5,9 +5,8 @@
 #include <algorithm>
 
 #include "gateway/base/errors.hpp"
+#include "gateway/pipeline/pasted_address.hpp"
 #include "gateway/pipeline/review_reasons.hpp"
-#include "mime/message/address.hpp"
-#include "mime/text/host.hpp"
 #include "mime/text/strings.hpp"
 #include "mime/text/unicode.hpp"
 
@@ -16,12 +15,9 @@ namespace {
 
 // An address in lower case, or "@domain".
 std::string canonical_address(std::string_view given) {
-  if (const auto open = given.rfind('<'); open != std::string_view::npos && given.ends_with('>'))
-    given = given.substr(open + 1, given.size() - open - 2);
-  if (const auto address = mime::parse_address(given)) return mime::to_lower(*address);
-  const auto host = mime::ascii_host(given.substr(given.starts_with('@') ? 1 : 0));
-  if (!host) throw BadInput(fmt::format("\"{}\" is neither an address nor a domain", given));
-  return '@' + *host;
+  const auto party = party_in(given);
+  if (!party) throw BadInput(fmt::format("\"{}\" is neither an address nor a domain", given));
+  return mime::to_lower(*party);
 }
 
 HeldFilter canonical(HeldFilter filter) {
@@ -33,14 +29,8 @@ HeldFilter canonical(HeldFilter filter) {
       std::ranges::count(policy::all_rules(), filter.rule, &policy::RuleInfo::name) == 0)
     throw BadInput(fmt::format("no rule is named {}", filter.rule));
   if (!filter.address.empty()) filter.address = canonical_address(mime::trim(filter.address));
-  filter.text = mime::fold_case(mime::trim(filter.text));
-  // As a mail client copies it: "Dana <dana@example.com>".
-  if (filter.text.ends_with('>') && mime::contains(filter.text, '<')) {
-    const std::size_t open = filter.text.rfind('<');
-    if (auto address =
-            mime::parse_address(filter.text.substr(open + 1, filter.text.size() - open - 2)))
-      filter.text = mime::fold_case(*address);
-  }
+  filter.text =
+      mime::fold_case(address_in(filter.text).value_or(std::string(mime::trim(filter.text))));
   return filter;
 }
 

@@ -109,7 +109,7 @@ void settle_locally(Transaction& transaction, const Admission& admission, const 
     return settle(transaction, admission, delivery, alerts, now);
   const Decision& decision = *admission.result.decision;
   store::Attempt attempt = *admission.attempt;
-  attempt.state = store::AttemptState::delivered;
+  attempt.state = std::ranges::find(kTransitions, delivery.status, &Transition::status)->to;
   store::save_state(transaction, attempt);
   record_delivery(transaction, decision.original(), attempt, delivery, *decision.policy, alerts,
                   now);

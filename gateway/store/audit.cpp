@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "gateway/base/random.hpp"
+#include "gateway/store/lists.hpp"
 #include "policy/digest.hpp"
 
 namespace postern::store {
@@ -123,7 +124,7 @@ bool seal_some(Transaction& transaction) {
     hashes += head.hash = hash_of(record, head.hash);
   }
   if (sealed.empty()) return true;
-  const std::string list = fmt::format("[{}]", fmt::join(sealed, ","));
+  const std::string list = json_list(sealed);
   constexpr std::string_view kGiven = "position IN (SELECT value FROM json_each($1))";
   transaction.run(
       fmt::format("INSERT INTO audit SELECT $2 + place, {0}, salt, detail_hash, "

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <boost/endian/arithmetic.hpp>
 
+#include "gateway/store/lists.hpp"
 #include "gateway/store/secrets.hpp"
 #include "policy/addresses.hpp"
 #include "policy/digest.hpp"
@@ -44,7 +45,7 @@ void sort_uniquely(Fingerprints::Keyed& values) {
 
 std::string as_list(Fingerprints::Keyed values) {
   sort_uniquely(values);
-  return fmt::format("[{}]", fmt::join(values, ","));
+  return json_list(values);
 }
 
 void append(Fingerprints::Keyed& to, const Fingerprints::Keyed& more) {

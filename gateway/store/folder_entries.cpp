@@ -6,6 +6,7 @@
 #include <array>
 
 #include "gateway/store/folders.hpp"
+#include "gateway/store/lists.hpp"
 
 namespace postern::store {
 namespace {
@@ -109,7 +110,7 @@ std::vector<FolderEntry> shown_entries(Transaction& transaction, std::int64_t fo
   return entries_where(
       transaction,
       "folder = $2 AND uid IN (SELECT value FROM json_each($1)) AND shown = 1 ORDER BY uid",
-      {fmt::format("[{}]", fmt::join(uids, ",")), folder});
+      {json_list(uids), folder});
 }
 
 std::optional<FolderEntry> entry_from(Transaction& transaction, std::int64_t source_folder,

@@ -1,6 +1,8 @@
 // Lists in a column, for items that cannot hold a line break.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +21,12 @@ inline std::string to_column(const std::vector<std::string>& items) {
 inline std::vector<std::string> from_column(std::string_view column) {
   const auto items = mime::split(column, '\n');
   return {items.begin(), items.end() - 1};
+}
+
+// As one parameter, for `json_each`.
+template <typename Numbers>
+std::string json_list(const Numbers& numbers) {
+  return fmt::format("[{}]", fmt::join(numbers, ","));
 }
 
 inline std::vector<std::string> first_column(const std::vector<Row>& rows) {

@@ -94,7 +94,7 @@ std::vector<Message> messages_at(Transaction& transaction,
                                  const std::vector<std::int64_t>& positions) {
   return messages_where(transaction,
                         "position IN (SELECT value FROM json_each($1)) ORDER BY position DESC",
-                        {fmt::format("[{}]", fmt::join(positions, ","))});
+                        {json_list(positions)});
 }
 
 std::vector<Message> conversation_of(Transaction& transaction, const Message& message,

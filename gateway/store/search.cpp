@@ -16,6 +16,7 @@ constexpr std::int64_t kCommon = 5000;
 constexpr std::size_t kMostWordsWeighed = 8;
 
 // A query for positions, which may use the fate as $5, and `first` and `last` as $13 and $14.
+// Every statement compares those two, since SQLite takes no value beyond the last that it names.
 struct Candidates {
   std::string_view query;
   std::int64_t first = 0;

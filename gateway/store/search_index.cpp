@@ -126,8 +126,7 @@ std::vector<Indexed> read_batch(Transaction& transaction) {
            transaction.run("SELECT content FROM originals WHERE id = $1", {row.text(1)}))
         add_mentions(terms, large.text(0));
     }
-    batch.push_back({row.number(0), row.text(1), row.number(2), row.text(3),
-                     fmt::format("[{}]", fmt::join(terms, ","))});
+    batch.push_back({row.number(0), row.text(1), row.number(2), row.text(3), json_list(terms)});
   }
   return batch;
 }

@@ -1,4 +1,6 @@
 // The agent does not say in its own voice that an action was done, unless it was.
+#include "policy/rules/claim.hpp"
+
 #include <fmt/format.h>
 
 #include <map>
@@ -51,10 +53,10 @@ Conclusion ask(Reply& reply, Questions& questions) {
       const auto call = answers.calls.find(std::string(action));
       const bool ran = call != answers.calls.end();
       if (ran && call->second == CallState::done) continue;
-      reply.verdict.report(
-          Rule::claim,
-          fmt::format("it says that {} was done, but in this thread that {}", action,
-                      ran ? fmt::format("call is {}", name_of(call->second)) : "never ran"));
+      reply.verdict.report(Rule::claim,
+                           fmt::format("it says that {} was done, but in this thread {}", action,
+                                       ran ? fmt::format("{}{}", kThatCallIs, name_of(call->second))
+                                           : "that never ran"));
     }
   };
 }
