@@ -275,11 +275,14 @@ bool is_local_link(std::string_view link) {
 }
 
 std::vector<Span> find_links(std::string_view text) {
+  const auto is_any = [](char c, std::string_view set) { return std::ranges::count(set, c) > 0; };
   std::vector<Span> links;
   for (std::size_t at = 0, end = 0; at < text.size(); at = end + 1) {
-    end = std::min(text.size(), text.find_first_of(" \t\n", at));
-    const std::string_view word = text.substr(at, end - at);
-    if (word.find_first_of(".:/\\") != std::string_view::npos) find_in_word(word, at, links);
+    // Not find_first_of(), which calls memchr() for each byte.
+    bool has_sign = false;
+    for (end = at; end < text.size() && !is_any(text[end], " \t\n"); ++end)
+      has_sign |= is_any(text[end], ".:/\\");
+    if (has_sign) find_in_word(text.substr(at, end - at), at, links);
   }
   return links;
 }

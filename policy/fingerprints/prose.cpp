@@ -21,7 +21,8 @@ std::string_view without_quote_marks(std::string_view line) {
 
 // A path, an option, a name in a program or a comparison. A link is neither that nor a word.
 bool is_code(std::string_view word) {
-  if (contains(word, "://") || contains(word, '@')) return false;
+  if (std::ranges::all_of(word, mime::is_alpha) || contains(word, "://") || contains(word, '@'))
+    return false;
   const std::size_t inner = word.substr(1).find('(');
   return word.find_first_of("_=\\{}") != std::string_view::npos || contains(word, "::") ||
          contains(word, "->") || word.starts_with("0x") || word.starts_with("(\"") ||
