@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "mime/text/strings.hpp"
 #include "policy/content/checksums.hpp"
 #include "policy/content/detectors.hpp"
@@ -46,6 +48,9 @@ bool is_in_groups_of(std::size_t size, std::span<const Span> groups) {
 // Of a card that stands among other numbers.
 bool is_grouped_like_a_card(std::span<const Span> groups) {
   if (groups.size() == 3 && size_of(groups[0]) == 4 && size_of(groups[1]) == 6) return true;
+  // Text that is recognised from a picture can lack a space.
+  if (std::ranges::all_of(groups, [](const Span& one) { return size_of(one) % 4 == 0; }))
+    return true;
   return groups.size() == 1 || is_in_groups_of(4, groups) || is_in_groups_of(8, groups);
 }
 

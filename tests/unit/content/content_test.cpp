@@ -150,8 +150,8 @@ TEST(Pii, OfPlainDigitsNeedsContext) {
 
 TEST(Pii, AmongOtherNumbersIsFound) {
   EXPECT_EQ(sent("12 4111 1111 1111 1111 09/28 123").text, "12 [card number removed] 09/28 123");
-  for (const std::string text :
-       {"92,4111111111111111,1226", "3782 8224 6310 005 12/26", "41111111 11111111 12/26"}) {
+  for (const std::string text : {"92,4111111111111111,1226", "3782 8224 6310 005 12/26",
+                                 "41111111 11111111 12/26", "41111111 1111 1111\n12/26"}) {
     EXPECT_THAT(sent(text).text, HasSubstr("[card number removed]")) << text;
   }
   for (const std::string label : {"**API key:** ", "Your API key is:\n`", "api_key   = \""}) {
