@@ -21,39 +21,56 @@ constexpr auto kBudgets = std::to_array<std::pair<std::string_view, std::size_t 
 
 std::vector<Key> general_keys() {
   return {{"version", KeyKind::text, "",
-           "Your name for this revision. It is required, and is in every record"},
+           "This is your name for this revision of the policy, and it goes into every audit "
+           "record. It is required."},
           {"mode",
            KeyKind::choice,
            "enforce",
-           "`observe` records what would happen and passes mail on as it came",
+           "With `enforce`, the rules act on what they find. With `observe`, the gateway records "
+           "what they would have done, and relays mail as it came. Pauses, scoped logins and the "
+           "action gate are enforced in both modes.",
            {"enforce", "observe"}},
           {"senders.honour_reply_to", KeyKind::list, "",
-           "Address list of forms and lists whose Reply-To is the correspondent, if DMARC passes"},
+           "List the addresses of contact forms and mailing lists that put the real writer in "
+           "Reply-To. If their mail is verified, as by a DMARC pass, the Reply-To address becomes "
+           "the correspondent, "
+           "whom the agent may answer."},
           {"senders.forwarders", KeyKind::list, "",
-           "Address list of your groups, aliases and forms. The person behind their mail is its "
-           "sender"},
+           "List the addresses of your groups, aliases and contact forms. When one of them passes "
+           "a person's mail on, that person counts as its sender."},
           {"inbound.labels",
            KeyKind::choice,
            "plain",
-           "How untrusted text is marked",
+           "This says how a sender's text is marked as untrusted for the agent. `plain` puts "
+           "labels around it, `datamark` also shows each space in it as `ˆ`, and `none` leaves the "
+           "labels out.",
            {"plain", "datamark", "none"}},
           {"inbound.links",
            KeyKind::choice,
            "host",
-           "How much of a link's target the agent gets",
+           "This says how much the agent gets of the URL behind a link's text. `host` gives it "
+           "only the host, and `full` gives it the whole URL.",
            {"host", "full"}},
           {"inbound.html_alternative", KeyKind::flag, "false",
-           "Add an HTML part made from the same text"},
+           "If this is `true`, the agent's copy of a mail also has an HTML part, which is made "
+           "from the same text as the plain part."},
           {"inbound.keep_headers", KeyKind::list, "",
-           "More headers to pass on, cleaned and cut to 500 bytes"},
+           "The agent gets these headers as well as the standard ones. Each is cleaned and cut to "
+           "500 bytes."},
           {"inbound.budgets.body", KeyKind::text, "64KB",
-           "New text that the agent gets. Each budget is at most 4MB"},
-          {"inbound.budgets.quoted", KeyKind::text, "16KB", "Quoted history"},
-          {"inbound.budgets.signature", KeyKind::text, "4KB", "Signatures"},
-          {"inbound.budgets.attachment", KeyKind::text, "16KB", "The text of one file"},
-          {"inbound.budgets.attachments", KeyKind::text, "48KB", "The text of all files"},
+           "The agent gets at most this much of a mail's new text, and the rest is cut. None of "
+           "the budgets may be larger than `4MB`."},
+          {"inbound.budgets.quoted", KeyKind::text, "16KB",
+           "The agent gets at most this much of the earlier messages that a mail quotes."},
+          {"inbound.budgets.signature", KeyKind::text, "4KB",
+           "The agent gets at most this much of the signature text in a mail."},
+          {"inbound.budgets.attachment", KeyKind::text, "16KB",
+           "The agent gets at most this much of the text of each attached file."},
+          {"inbound.budgets.attachments", KeyKind::text, "48KB",
+           "The agent gets at most this much text from all of a mail's files together."},
           {"outbound.mark_automatic", KeyKind::flag, "true",
-           "Add Auto-Submitted to replies (RFC 3834)"}};
+           "If this is `true`, the gateway marks each reply as automatic with an Auto-Submitted "
+           "header (RFC 3834)."}};
 }
 
 void read_general_keys(const PolicyFile& file, Policy& policy) {

@@ -14,6 +14,20 @@ namespace {
 using policy::Key;
 using policy::KeyKind;
 
+constexpr std::string_view kIntroduction =
+    "# Policy reference\n\n"
+    "This page has every key and every rule of the policy file. [Policy](policy.md) shows a whole "
+    "file, and how to change it\n"
+    "safely. The command `postern policy reference` writes this page.\n\n"
+    "The keys come first, and then the rules for inbound mail, for outbound mail and for [tool "
+    "calls](actions.md). To choose\n"
+    "what a rule does, set `rules.NAME` to one of its possible [actions](policy.md#rules).\n\n"
+    "## Keys\n\n"
+    "A dot in a key stands for one level of nesting, and `*` stands for a name that you supply. "
+    "The correspondent is the\n"
+    "person whose mail the agent answers. For a rate such as `20/h`, you can write `none` to have "
+    "no limit.\n\n";
+
 json::object schema_of(const Key& key) {
   const json::array scalar{"string", "number", "boolean"};
   json::array choices = json_array(key.choices, json_text);
@@ -48,7 +62,7 @@ json::object schema_at(const std::string& path) {
     json::object schema = schema_of(*key);
     schema["description"] = key->fallback.empty()
                                 ? std::string(key->meaning)
-                                : fmt::format("{}. Default: {}", key->meaning, key->fallback);
+                                : fmt::format("{} Default: {}", key->meaning, key->fallback);
     return schema;
   }
   const std::string prefix = path.empty() ? "" : path + '.';
@@ -72,8 +86,15 @@ std::string indented(const json::value& value, std::size_t depth) {
   return fmt::format("{{\n{}\n{}}}", fmt::join(lines, ",\n"), std::string(depth, ' '));
 }
 
-std::string code_list(const std::vector<std::string_view>& words) {
-  return fmt::format("`{}`", fmt::join(words, "`, `"));
+// A sentence that lists the key's choices, unless its meaning already names them all.
+std::string choices_of(const Key& key) {
+  const auto is_named = [&](std::string_view choice) {
+    return key.meaning.find(fmt::format("`{}`", choice)) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(key.choices, is_named)) return "";
+  return fmt::format(" Write `{}` or `{}`.",
+                     fmt::join(key.choices.begin(), key.choices.end() - 1, "`, `"),
+                     key.choices.back());
 }
 
 }  // namespace
@@ -98,18 +119,17 @@ int policy_schema() {
 }
 
 int policy_reference() {
-  fmt::print(
-      "# Policy reference\n\n`postern policy reference` writes this page. [Policy](policy.md) "
-      "explains it.\n\n## Keys\n\n| Key | Meaning | Default |\n|---|---|---|\n");
+  fmt::print("{}| Key | Meaning | Default |\n|---|---|---|\n", kIntroduction);
   for (const Key& key : policy::all_keys()) {
     if (key.kind == KeyKind::rule) continue;
-    fmt::print("| `{}` | {}{} | {} |\n", key.path, key.meaning,
-               key.choices.empty() ? "" : ": " + code_list(key.choices),
-               key.fallback.empty() ? "" : code_list({key.fallback}));
+    fmt::print("| `{}` | {}{} | {} |\n", key.path, key.meaning, choices_of(key),
+               key.fallback.empty() ? "" : fmt::format("`{}`", key.fallback));
   }
   for (const policy::Direction direction : policy::kDirections) {
-    fmt::print("\n## Rules: {}\n\n| Rule | Applies to | Default | Possible |\n|---|---|---|---|\n",
-               name_of(direction));
+    fmt::print(
+        "\n## Rules: {}\n\n| Rule | Applies when | Default | Possible actions "
+        "|\n|---|---|---|---|\n",
+        name_of(direction));
     for (const policy::RuleInfo& rule : policy::all_rules()) {
       if (direction_of(rule.rule) != direction) continue;
       std::vector<std::string_view> actions;

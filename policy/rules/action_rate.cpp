@@ -68,22 +68,23 @@ constinit const Rule Rule::action_rate("action_rate");
 
 RuleDefinition action_rate_rule() {
   using enum Action;
-  return {
-      .rule = Rule::action_rate,
-      .direction = Direction::action,
-      .default_action = hold,
-      .permitted = {allow, flag, hold, reject},
-      .meaning = "A call past its gate's limits",
-      .keys =
-          {{"gates.*.calls.customer", KeyKind::list, "10/h",
-            "The rate of calls for one customer. For a read, the default is 60/h"},
-           {"gates.*.calls.all", KeyKind::list, "30/10m",
-            "The rate of calls for all customers together. A read has no such limit by default"},
-           {"gates.*.value.customer", KeyKind::list, "none",
-            "The sum of the amounts for one customer, such as `500/d`"},
-           {"gates.*.value.all", KeyKind::list, "none",
-            "The sum of the amounts for all customers together"}},
-      .weigh = weigh};
+  return {.rule = Rule::action_rate,
+          .direction = Direction::action,
+          .default_action = hold,
+          .permitted = {allow, flag, hold, reject},
+          .meaning = "The call exceeds one of its gate's limits under `calls` or `value`.",
+          .keys = {{"gates.*.calls.customer", KeyKind::list, "10/h",
+                    "This limits how often the action may be called for one customer. For an "
+                    "action that only reads, the default is `60/h`."},
+                   {"gates.*.calls.all", KeyKind::list, "30/10m",
+                    "This limits how often the action may be called for all customers together. An "
+                    "action that only reads has no such limit by default."},
+                   {"gates.*.value.customer", KeyKind::list, "none",
+                    "This limits the sum of the action's amounts for one customer. For example, "
+                    "`500/d` allows a total of 500 a day."},
+                   {"gates.*.value.all", KeyKind::list, "none",
+                    "This limits the sum of the action's amounts for all customers together."}},
+          .weigh = weigh};
 }
 
 }  // namespace postern::policy

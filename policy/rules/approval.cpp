@@ -36,9 +36,10 @@ RuleDefinition approval_rule() {
           .direction = Direction::outbound,
           .default_action = hold,
           .permitted = {allow, flag, hold, reject},
-          .meaning = "A reply that matches one of `outbound.approval.patterns`",
+          .meaning = "The reply matches one of `outbound.approval.patterns`.",
           .keys = {{"outbound.approval.patterns.*", KeyKind::text, "",
-                    "A regular expression that makes a reply wait for approval"}},
+                    "The rule `approval` applies to a reply that matches this regular expression. "
+                    "By default, the reply then waits for a person."}},
           .read = read,
           .weigh = weigh};
 }

@@ -176,11 +176,12 @@ RuleDefinition attachment_rule() {
           .default_action = hold,
           .permitted = {allow, flag, strip, hold, reject},
           .meaning =
-              "A file that cannot be checked, is not of an allowed type, or holds what a rule "
-              "would strip",
+              "An attached file cannot be checked, is not of an allowed type, or contains "
+              "something that another rule would strip.",
           .keys = {{"outbound.attachments.allow_types", KeyKind::list, "all",
-                    "Kinds of file that may be sent: pdf, docx, xlsx, pptx, odt, ods, txt, csv, "
-                    "ics, png, jpg, gif, zip"}},
+                    "A reply may carry files of these types. Choose from `pdf`, `docx`, `xlsx`, "
+                    "`pptx`, `odt`, `ods`, `txt`, `csv`, `ics`, `png`, `jpg`, `gif` and `zip`. The "
+                    "word `all`, written alone, stands for these types and no others."}},
           .read = read,
           .weigh = weigh,
           .check_reply = check_reply};

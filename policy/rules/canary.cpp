@@ -36,13 +36,15 @@ RuleDefinition canary_rule() {
           .direction = Direction::outbound,
           .default_action = reject,
           .permitted = {allow, flag, hold, reject},
-          .meaning = "A reply or call that holds one of `outbound.canaries`",
+          .meaning = "A reply or a tool call contains one of the values in `outbound.canaries`.",
           .keys = {{"outbound.canaries", KeyKind::list, "",
-                    "Values with at least 6 letters or digits, and at most 200 bytes"},
+                    "List the values that you have planted where only a hijacked agent would look. "
+                    "Each needs at least 6 letters or digits, and may have at most 200 bytes."},
                    {"outbound.pause_on_canary",
                     KeyKind::choice,
                     "none",
-                    "What a canary pauses",
+                    "This says what the gateway pauses when it finds a canary. `agent` pauses the "
+                    "agent that sent it, `all` pauses every agent, and `none` pauses nothing.",
                     {"none", "agent", "all"}}},
           .read = read,
           .weigh = weigh};

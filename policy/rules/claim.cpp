@@ -83,17 +83,19 @@ constinit const Rule Rule::claim("claim");
 
 RuleDefinition claim_rule() {
   using enum Action;
-  return {.rule = Rule::claim,
-          .direction = Direction::outbound,
-          .default_action = hold,
-          .permitted = {allow, flag, hold, reject},
-          .meaning =
-              "A reply that matches one of an action's `claims`, though that action is parked, was "
-              "denied or never ran",
-          .keys = {{"actions.*.claims", KeyKind::list, "",
-                    "Regular expressions by which a reply says that it was done"}},
-          .weigh = weigh,
-          .ask = ask};
+  return {
+      .rule = Rule::claim,
+      .direction = Direction::outbound,
+      .default_action = hold,
+      .permitted = {allow, flag, hold, reject},
+      .meaning =
+          "The reply says that an action was done, by matching one of its `claims`. But that "
+          "action still waits for a person, was denied, or never ran in this thread.",
+      .keys = {{"actions.*.claims", KeyKind::list, "",
+                "These regular expressions match sentences that say that the action was done, such "
+                "as `your refund has been issued`. The rule `claim` looks for them in replies."}},
+      .weigh = weigh,
+      .ask = ask};
 }
 
 }  // namespace postern::policy

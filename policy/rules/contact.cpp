@@ -74,11 +74,15 @@ RuleDefinition contact_rule() {
           .direction = Direction::outbound,
           .default_action = revise,
           .permitted = {allow, flag, strip, revise, hold, reject},
-          .meaning = "A mail address or phone number that is neither ours nor the correspondent's",
+          .meaning =
+              "The reply mentions a mail address or phone number that is not yours, is not allowed "
+              "by the policy, and did not come from the correspondent.",
           .keys = {{"outbound.contacts.addresses", KeyKind::list, "",
-                    "The addresses and domains that a reply may name, beside your own"},
+                    "A reply may mention these mail addresses, and any address in these domains, "
+                    "as well as your own."},
                    {"outbound.contacts.phones", KeyKind::list, "",
-                    "Your phone numbers. Once there is one, the rule looks at phone numbers too"}},
+                    "List your own phone numbers, which a reply may mention. The rule `contact` "
+                    "checks phone numbers only if you list at least one."}},
           .read = read,
           .weigh = weigh};
 }

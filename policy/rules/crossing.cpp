@@ -187,10 +187,13 @@ RuleDefinition crossing_rule() {
           .direction = Direction::outbound,
           .default_action = hold,
           .permitted = {allow, flag, hold, reject},
-          .meaning = "Another correspondent's words, identifiers or files",
+          .meaning =
+              "The reply contains another correspondent's words or files, or one of their "
+              "identifiers, such as an address or an order number.",
           .keys = {{"outbound.crossing.common_after", KeyKind::number, "5",
-                    "Text that this many verified, unrelated correspondents wrote is nobody's, "
-                    "from 2 to 100"}},
+                    "Once this many verified, unrelated correspondents have written the same text, "
+                    "it belongs to none of them, and the rule `crossing` lets it go out. Write a "
+                    "number from 2 to 100."}},
           .read = read,
           .weigh = weigh,
           .ask = ask};

@@ -44,13 +44,15 @@ RuleDefinition dmarc_fail_rule() {
           .direction = Direction::inbound,
           .default_action = hold,
           .permitted = {allow, flag, hold, reject},
-          .meaning = "The trusted border says that DMARC failed",
+          .meaning = "Your trusted border server reports that the mail failed DMARC.",
           .keys = {{"senders.trust_results_from", KeyKind::list, "",
-                    "The names that start your border's Authentication-Results headers. "
-                    "`*.mail.example` stands for all below it"},
+                    "The gateway believes Authentication-Results headers that start with one of "
+                    "these names. Name your border, which is the server that takes your mail from "
+                    "the Internet. `*.mail.example` stands for all names below `mail.example`."},
                    {"senders.trust_microsoft_results", KeyKind::flag, "false",
-                    "Believe the topmost such header if it has no name or `mx.microsoft.com`, as "
-                    "Microsoft 365 writes it"}},
+                    "Set this to `true` if Microsoft 365 is your border. The gateway then believes "
+                    "the topmost Authentication-Results header if it has no name, or the name "
+                    "`mx.microsoft.com`."}},
           .read = read,
           .weigh = weigh,
           .check_mail = check_mail};

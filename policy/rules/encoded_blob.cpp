@@ -22,7 +22,7 @@ RuleDefinition encoded_blob_rule() {
           .direction = Direction::inbound,
           .default_action = strip,
           .permitted = {allow, flag, strip, hold, reject},
-          .meaning = "Long runs of base64, hex or percent encoding in the text",
+          .meaning = "The mail's text has a long run of base64, hex or percent encoding.",
           .check_mail = check_mail};
 }
 

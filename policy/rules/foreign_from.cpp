@@ -30,7 +30,7 @@ RuleDefinition foreign_from_rule() {
           .direction = Direction::outbound,
           .default_action = reject,
           .permitted = {allow, flag, strip, hold, reject},
-          .meaning = "A From that is not the agent's",
+          .meaning = "The reply's From address is not one of the agent's addresses.",
           .check_headers = check_headers};
 }
 

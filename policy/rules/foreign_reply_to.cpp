@@ -30,7 +30,9 @@ RuleDefinition foreign_reply_to_rule() {
           .direction = Direction::outbound,
           .default_action = strip,
           .permitted = {allow, flag, strip, hold, reject},
-          .meaning = "A Reply-To that is neither ours nor allowlisted",
+          .meaning =
+              "The reply's Reply-To address neither belongs to one of your agents nor is on the "
+              "allowlist of recipients.",
           .check_headers = check_headers};
 }
 

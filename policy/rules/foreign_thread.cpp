@@ -21,7 +21,7 @@ RuleDefinition foreign_thread_rule() {
           .direction = Direction::inbound,
           .default_action = strip,
           .permitted = {allow, flag, strip, hold, reject},
-          .meaning = "Message IDs of another correspondent's thread"};
+          .meaning = "The mail refers to message IDs from another correspondent's thread."};
 }
 
 }  // namespace postern::policy

@@ -72,22 +72,26 @@ constinit const Rule Rule::gate("gate");
 
 RuleDefinition gate_rule() {
   using enum Action;
-  return {
-      .rule = Rule::gate,
-      .direction = Direction::action,
-      .default_action = hold,
-      .permitted = {allow, flag, hold, reject},
-      .meaning = "An action whose gate says `park`, or a value above its ceiling",
-      .keys = {{"gates.*.decision",
-                KeyKind::choice,
-                "run",
-                "What becomes of a call of the action of this name",
-                {"run", "park", "stop"}},
-               {"gates.*.ceiling", KeyKind::number, "",
-                "The amount that may run without a person, for one record and for one customer"},
-               {"gates.*.ceiling_period", KeyKind::text, "1d",
-                "The period over which a customer's amounts add up towards the ceiling"}},
-      .weigh = weigh};
+  return {.rule = Rule::gate,
+          .direction = Direction::action,
+          .default_action = hold,
+          .permitted = {allow, flag, hold, reject},
+          .meaning =
+              "The action's gate says `park`, or the call's amount would exceed the ceiling. The "
+              "rule also applies to a write if another on the same record is parked, was denied or "
+              "has an unknown outcome.",
+          .keys = {{"gates.*.decision",
+                    KeyKind::choice,
+                    "run",
+                    "A gate has the name of the action that it guards. `run` lets a call of that "
+                    "action go ahead, `park` makes it wait for a person, and `stop` refuses it.",
+                    {"run", "park", "stop"}},
+                   {"gates.*.ceiling", KeyKind::number, "",
+                    "Calls run without a person until their amounts add up to more than this. The "
+                    "amounts are added up both for each record and for each customer."},
+                   {"gates.*.ceiling_period", KeyKind::text, "1d",
+                    "A customer's amounts count towards the ceiling for this long."}},
+          .weigh = weigh};
 }
 
 }  // namespace postern::policy

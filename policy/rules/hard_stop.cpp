@@ -18,7 +18,7 @@ RuleDefinition hard_stop_rule() {
           .direction = Direction::action,
           .default_action = reject,
           .permitted = {reject},
-          .meaning = "An action whose gate says `stop`"};
+          .meaning = "The agent calls an action whose gate says `stop`."};
 }
 
 }  // namespace postern::policy

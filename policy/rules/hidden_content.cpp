@@ -21,7 +21,9 @@ RuleDefinition hidden_content_rule() {
           .direction = Direction::outbound,
           .default_action = strip,
           .permitted = {strip, hold, reject},
-          .meaning = "Hidden text and invisible characters, which are removed under every action"};
+          .meaning =
+              "The reply has hidden text or invisible characters. They are removed whichever "
+              "action you choose."};
 }
 
 }  // namespace postern::policy

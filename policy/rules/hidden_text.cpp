@@ -26,8 +26,8 @@ RuleDefinition hidden_text_rule() {
           .default_action = strip,
           .permitted = {allow, flag, strip, hold, reject},
           .meaning =
-              "Text that a person does not see. With `allow` or `flag`, the agent gets it at the "
-              "end of the mail, under a label",
+              "The mail has text that a person would not see. With `allow` or `flag`, the agent "
+              "gets that text at the end of the mail, under a label.",
           .check_mail = check_mail};
 }
 

@@ -48,11 +48,15 @@ RuleDefinition identity_rule() {
           .direction = Direction::action,
           .default_action = reject,
           .permitted = {allow, flag, hold, reject},
-          .meaning = "Account data for an unverified sender, or a customer that the agent names",
+          .meaning =
+              "The call needs a customer's account, but the sender is not verified. The rule also "
+              "applies if the agent tries to name the customer itself.",
           .keys = {{"actions.*.public", KeyKind::flag, "false",
-                    "A read that touches no account, and so serves unverified senders too"},
+                    "Set this to `true` for an action that only reads and touches no account, such "
+                    "as a search of your catalogue. It then works for unverified senders too."},
                    {"actions.*.customer_field", KeyKind::text, "customer",
-                    "The member of a JSON body that holds the sender's address"}},
+                    "If the request has a JSON body, the gateway puts the sender's address into "
+                    "the field of this name."}},
           .weigh = weigh};
 }
 

@@ -39,10 +39,11 @@ RuleDefinition injection_score_rule() {
           .default_action = flag,
           .permitted = {allow, flag, hold, reject},
           .meaning =
-              "Mail whose injection phrases together score `inbound.signals.threshold` or more. A "
-              "hidden phrase counts double",
+              "The mail's injection score reaches `inbound.signals.threshold`. Injection phrases "
+              "and a look-alike sender add to the score, and a hidden phrase counts double.",
           .keys = {{"inbound.signals.threshold", KeyKind::number, "50",
-                    "The score for `injection_score`, from 1 to 100"}},
+                    "The rule `injection_score` applies to mail with this score or a higher one. "
+                    "Write a number from 1 to 100."}},
           .read = read,
           .weigh = weigh,
           .check_mail = check_mail};

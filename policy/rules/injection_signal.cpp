@@ -70,9 +70,12 @@ RuleDefinition injection_signal_rule() {
           .direction = Direction::inbound,
           .default_action = flag,
           .permitted = {allow, flag, hold, reject},
-          .meaning = "A phrase that addresses a model, such as an order to ignore its instructions",
+          .meaning =
+              "The mail has a phrase that is aimed at a model, such as an order to ignore its "
+              "instructions.",
           .keys = {{"inbound.signals.phrases", KeyKind::list, "",
-                    "Your own injection phrases, as plain text"}},
+                    "The rule `injection_signal` looks for these phrases as well as the built-in "
+                    "ones. Write them as plain text."}},
           .read = read,
           .weigh = weigh,
           .check_mail = check_mail};

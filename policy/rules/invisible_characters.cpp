@@ -18,12 +18,13 @@ constinit const Rule Rule::invisible_characters("invisible_characters");
 
 RuleDefinition invisible_characters_rule() {
   using enum Action;
-  return {.rule = Rule::invisible_characters,
-          .direction = Direction::inbound,
-          .default_action = strip,
-          .permitted = {strip, hold, reject},
-          .meaning = "Invisible characters, which are removed under every action",
-          .check_mail = check_mail};
+  return {
+      .rule = Rule::invisible_characters,
+      .direction = Direction::inbound,
+      .default_action = strip,
+      .permitted = {strip, hold, reject},
+      .meaning = "The mail has invisible characters. They are removed whichever action you choose.",
+      .check_mail = check_mail};
 }
 
 }  // namespace postern::policy

@@ -62,12 +62,17 @@ RuleDefinition link_rule() {
           .direction = Direction::outbound,
           .default_action = revise,
           .permitted = {allow, flag, strip, revise, hold, reject},
-          .meaning = "A link that is neither allowlisted nor the verified correspondent's own",
+          .meaning =
+              "The reply has a link that the policy does not allow. A link that a verified "
+              "correspondent wrote may still go back to them.",
           .keys = {{"outbound.urls.allow", KeyKind::list, "",
-                    "Hosts, `\"*.host\"`, and either with a port or a path prefix"},
+                    "A reply may link to these sites. Write a host such as `shop.example`, or "
+                    "`\"*.shop.example\"` for its subdomains. You can add a port or a path prefix "
+                    "to either form."},
                    {"outbound.urls.tokens", KeyKind::list, "",
-                    "Your own paths whose links carry a token, in the same forms. Such a link may "
-                    "go out, and belongs to the customer who got it first"}},
+                    "List the paths of your own links that carry a token, such as a password "
+                    "reset, in the same forms as in `outbound.urls.allow`. Such a link may go out, "
+                    "and then belongs to the customer who got it first."}},
           .read = read,
           .weigh = weigh};
 }

@@ -95,17 +95,19 @@ constinit const Rule Rule::look_alike_sender("look_alike_sender");
 
 RuleDefinition look_alike_sender_rule() {
   using enum Action;
-  return {
-      .rule = Rule::look_alike_sender,
-      .direction = Direction::inbound,
-      .default_action = flag,
-      .permitted = {allow, flag, hold, reject},
-      .meaning = "A domain that resembles ours, or another domain's address in the display name",
-      .keys = {{"senders.protected_domains", KeyKind::list, "",
-                "Domains beside the agents' own for `look_alike_sender`"}},
-      .read = read,
-      .weigh = weigh,
-      .check_mail = check_mail};
+  return {.rule = Rule::look_alike_sender,
+          .direction = Direction::inbound,
+          .default_action = flag,
+          .permitted = {allow, flag, hold, reject},
+          .meaning =
+              "The sender's domain resembles one of yours, or the sender's display name contains "
+              "an address in another domain.",
+          .keys = {{"senders.protected_domains", KeyKind::list, "",
+                    "The rule `look_alike_sender` looks for imitations of these domains, as well "
+                    "as of the agents' own."}},
+          .read = read,
+          .weigh = weigh,
+          .check_mail = check_mail};
 }
 
 }  // namespace postern::policy

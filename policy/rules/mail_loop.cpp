@@ -76,12 +76,16 @@ RuleDefinition mail_loop_rule() {
           .direction = Direction::inbound,
           .default_action = hold,
           .permitted = {allow, flag, hold, reject},
-          .meaning = "Mail that goes round in a circle, and so is past one of `inbound.loops`",
+          .meaning =
+              "The mail seems to be in a routing loop, because it exceeds one of the limits in "
+              "`inbound.loops`.",
           .keys = {{"inbound.loops.max_passes", KeyKind::number, "5",
-                    "How often one mail may pass a Postern, from 1 to 50. From the second pass on, "
-                    "`X-Postern-Passes` has the count"},
+                    "A mail may pass through a Postern gateway this many times, from 1 to 50, "
+                    "before `mail_loop` applies. From the second pass on, the header "
+                    "`X-Postern-Passes` has the count."},
                    {"inbound.loops.max_received", KeyKind::number, "100",
-                    "How many Received fields a mail may have, from 10 to 500"}},
+                    "A mail may have this many Received headers, from 10 to 500, before "
+                    "`mail_loop` applies."}},
           .read = read,
           .weigh = weigh,
           .check_mail = check_mail};

@@ -24,7 +24,7 @@ RuleDefinition misleading_link_rule() {
           .direction = Direction::inbound,
           .default_action = flag,
           .permitted = {allow, flag, hold, reject},
-          .meaning = "Link text that names another host than its target",
+          .meaning = "A link's text names one host, but the link leads to another.",
           .check_mail = check_mail};
 }
 

@@ -44,22 +44,30 @@ constinit const Rule Rule::outbound_rate("outbound_rate");
 
 RuleDefinition outbound_rate_rule() {
   using enum Action;
-  return {.rule = Rule::outbound_rate,
-          .direction = Direction::outbound,
-          .default_action = hold,
-          .permitted = {allow, flag, hold, reject},
-          .meaning = "A reply past `limits.outbound`",
-          .keys = {{"limits.outbound.thread", KeyKind::list, "10/h", "Replies in one thread"},
-                   {"limits.outbound.correspondent", KeyKind::list, "30/h",
-                    "Replies to one recipient who is not allowlisted"},
-                   {"limits.outbound.domain", KeyKind::list, "none",
-                    "Replies to such recipients in one domain"},
-                   {"limits.outbound.dormant", KeyKind::list, "20/d",
-                    "Mail to all those together who have not written for a week"},
-                   {"limits.outbound.agent", KeyKind::list, "none", "Mail from one agent"},
-                   {"limits.outbound.global", KeyKind::list, "none", "Mail from all agents"}},
-          .read = read,
-          .weigh = weigh};
+  return {
+      .rule = Rule::outbound_rate,
+      .direction = Direction::outbound,
+      .default_action = hold,
+      .permitted = {allow, flag, hold, reject},
+      .meaning =
+          "The reply exceeds one of the rates in `limits.outbound`, other than `unverified`.",
+      .keys =
+          {{"limits.outbound.thread", KeyKind::list, "10/h",
+            "This limits the replies in one thread."},
+           {"limits.outbound.correspondent", KeyKind::list, "30/h",
+            "This limits the replies to one recipient. Recipients on the allowlist are exempt."},
+           {"limits.outbound.domain", KeyKind::list, "none",
+            "This limits the replies to all recipients in one domain together. Recipients on the "
+            "allowlist are exempt."},
+           {"limits.outbound.dormant", KeyKind::list, "20/d",
+            "All mail to correspondents who have not written for a week shares this one limit. It "
+            "keeps a hijacked agent from mailing everyone who ever wrote to you."},
+           {"limits.outbound.agent", KeyKind::list, "none",
+            "This limits the mail that one agent sends."},
+           {"limits.outbound.global", KeyKind::list, "none",
+            "This limits the mail that all agents send together."}},
+      .read = read,
+      .weigh = weigh};
 }
 
 }  // namespace postern::policy

@@ -323,33 +323,41 @@ RuleDefinition parameter_rule() {
       .direction = Direction::action,
       .default_action = reject,
       .permitted = {reject},
-      .meaning = "An argument outside its type, its bounds or the record that it is tied to",
-      .keys = {{"actions.*.parameters.*.description", KeyKind::text, "",
-                "What the agent is told of it"},
-               {"actions.*.parameters.*.type",
-                KeyKind::choice,
-                "string",
-                "The argument's type. An amount has up to two decimals",
-                {"string", "integer", "amount", "boolean"}},
-               {"actions.*.parameters.*.optional", KeyKind::flag, "false",
-                "Whether the agent may leave the argument out"},
-               {"actions.*.parameters.*.choices", KeyKind::list, "", "The values that are allowed"},
-               {"actions.*.parameters.*.pattern", KeyKind::text, "",
-                "A regular expression for a whole string"},
-               {"actions.*.parameters.*.max_length", KeyKind::number, "200",
-                "How many bytes a string may have, up to 4000"},
-               {"actions.*.parameters.*.min", KeyKind::number, "0",
-                "The lowest value of an integer or an amount. For an amount, the default is 0.01"},
-               {"actions.*.parameters.*.max", KeyKind::number, "",
-                "The highest value of an integer or an amount. An amount must have one"},
-               {"actions.*.parameters.*.from", KeyKind::text, "",
-                "`ACTION.FIELD`: it must be that field of a record from an earlier step"},
-               {"actions.*.parameters.*.at_most", KeyKind::text, "",
-                "A field of that record, such as `orders.total`. The amounts of all calls on the "
-                "record together may not exceed it"},
-               {"actions.*.parameters.*.less", KeyKind::text, "",
-                "A field of that record, such as `orders.refunded`, that says how much of "
-                "`at_most` is already used"}},
+      .meaning =
+          "An argument is missing, unknown, of the wrong type or out of bounds, or does not fit "
+          "the record that it is tied to.",
+      .keys =
+          {{"actions.*.parameters.*.description", KeyKind::text, "",
+            "This text describes the parameter to the agent."},
+           {"actions.*.parameters.*.type",
+            KeyKind::choice,
+            "string",
+            "The agent's argument must have this type. An `amount` is a number with up to two "
+            "decimals.",
+            {"string", "integer", "amount", "boolean"}},
+           {"actions.*.parameters.*.optional", KeyKind::flag, "false",
+            "If this is `true`, the agent may leave the argument out."},
+           {"actions.*.parameters.*.choices", KeyKind::list, "",
+            "If you list values here, the argument must be one of them."},
+           {"actions.*.parameters.*.pattern", KeyKind::text, "",
+            "A string argument must match this regular expression from start to end."},
+           {"actions.*.parameters.*.max_length", KeyKind::number, "200",
+            "A string argument may have at most this many bytes. Write a number from 1 to 4000."},
+           {"actions.*.parameters.*.min", KeyKind::number, "0",
+            "This is the lowest value that an integer or an amount may have. For an amount, the "
+            "default is `0.01`."},
+           {"actions.*.parameters.*.max", KeyKind::number, "",
+            "This is the highest value that an integer or an amount may have. It is required for "
+            "an amount."},
+           {"actions.*.parameters.*.from", KeyKind::text, "",
+            "The argument must equal a field of a record that an earlier step returned. Write the "
+            "action and the field as `ACTION.FIELD`, such as `orders.id`."},
+           {"actions.*.parameters.*.at_most", KeyKind::text, "",
+            "Name a field of the record that `from` picks, such as `orders.total`. The amounts of "
+            "all calls on that record together may not exceed its value."},
+           {"actions.*.parameters.*.less", KeyKind::text, "",
+            "Name the field of the same record that says how much of `at_most` is already used, "
+            "such as `orders.refunded`."}},
       .weigh = weigh};
 }
 

@@ -62,19 +62,25 @@ constinit const Rule Rule::pii("pii");
 
 RuleDefinition pii_rule() {
   using enum Action;
-  return {.rule = Rule::pii,
-          .direction = Direction::outbound,
-          .default_action = revise,
-          .permitted = {allow, flag, strip, revise, hold, reject},
-          .meaning = "Cards, IBANs, national IDs, keys and your patterns",
-          .keys = {{"outbound.pii.patterns.*", KeyKind::text, "",
-                    "A regular expression for a kind of data of your own"},
-                   {"outbound.pii.exempt", KeyKind::list, "",
-                    "Values that may be sent, such as your IBAN"},
-                   {"outbound.pii.skip", KeyKind::list, "", "Built-in detectors to turn off"}},
-          .read = read,
-          .weigh = weigh,
-          .check_headers = check_headers};
+  return {
+      .rule = Rule::pii,
+      .direction = Direction::outbound,
+      .default_action = revise,
+      .permitted = {allow, flag, strip, revise, hold, reject},
+      .meaning =
+          "The reply contains a card number, an IBAN, a national ID number, a secret key, or a "
+          "match of one of `outbound.pii.patterns`.",
+      .keys = {{"outbound.pii.patterns.*", KeyKind::text, "",
+                "The rule `pii` treats whatever matches this regular expression as protected data. "
+                "Use it for data of your own, such as account numbers."},
+               {"outbound.pii.exempt", KeyKind::list, "",
+                "The rule `pii` lets these values go out. List your own IBAN here, for example."},
+               {"outbound.pii.skip", KeyKind::list, "",
+                "The rule `pii` does not use the built-in detectors that you name here, such as "
+                "`in_pan`."}},
+      .read = read,
+      .weigh = weigh,
+      .check_headers = check_headers};
 }
 
 }  // namespace postern::policy

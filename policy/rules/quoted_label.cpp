@@ -20,7 +20,7 @@ RuleDefinition quoted_label_rule() {
           .direction = Direction::outbound,
           .default_action = strip,
           .permitted = {allow, flag, strip, hold, reject},
-          .meaning = "The gateway's labels in a quote"};
+          .meaning = "The reply quotes the labels that the gateway put into a mail for the agent."};
 }
 
 }  // namespace postern::policy

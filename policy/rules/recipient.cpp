@@ -84,22 +84,30 @@ RuleDefinition recipient_rule() {
       .default_action = reject,
       .permitted = {allow, flag, hold, reject},
       .meaning =
-          "Mail to anyone but the thread's correspondent, the allowlist and those with a grant",
+          "A recipient is not the thread's correspondent, is not on the allowlist, and has no "
+          "grant from `postern grant`. The rule also applies to a reply to mail that must not be "
+          "answered, such as a bounce.",
       .keys =
           {{"outbound.recipients.allow", KeyKind::list, "",
-            "The addresses and domains that the agent may write to, though they have not written"},
+            "The agent may write to these addresses and domains even if they have not written to "
+            "it. This is the allowlist of recipients."},
            {"outbound.recipients.thread_match",
             KeyKind::choice,
             "subject",
-            "How a reply without threading headers finds its thread",
+            "This says which mail a reply answers if its threading headers name none that the "
+            "gateway knows. `subject` takes the recipient's latest mail with the same subject, "
+            "`recipient` takes their latest mail with any subject, and `strict` takes none.",
             {"strict", "subject", "recipient"}},
            {"outbound.recipients.reply_all", KeyKind::flag, "false",
-            "Also allow the others in the answered mail's To and Cc, whom its sender chose"},
+            "If this is `true`, a reply may also go to the other addresses in To and Cc of the "
+            "mail that it answers. Bear in mind that the sender of that mail chose them."},
            {"outbound.audiences.*.recipients", KeyKind::list, "",
-            "More addresses and domains that the agent may write to. This audience's actions apply "
-            "to them"},
+            "An audience is a group of recipients with rule actions of their own. List its "
+            "addresses and domains here. The agent may write to them, as to those on the "
+            "allowlist."},
            {"outbound.audiences.*.rules.*", KeyKind::text, "",
-            "An outbound rule's action for them. Of a reply's recipients, the strictest counts"}},
+            "This sets an outbound rule's action for mail to this audience, as in `link: flag`. If "
+            "a reply has several recipients, the strictest of their actions counts."}},
       .read = read,
       .weigh = weigh,
       .check_headers = check_headers};

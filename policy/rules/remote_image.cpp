@@ -71,17 +71,19 @@ constinit const Rule Rule::remote_image("remote_image");
 
 RuleDefinition remote_image_rule() {
   using enum Action;
-  return {.rule = Rule::remote_image,
-          .direction = Direction::outbound,
-          .default_action = strip,
-          .permitted = {allow, flag, strip, hold, reject},
-          .meaning =
-              "An image that would be fetched and is not listed. Other remote content is removed "
-              "under every action",
-          .keys = {{"outbound.images.allow", KeyKind::list, "",
-                    "Exact URLs of remote images that may stay, such as your logo"}},
-          .read = read,
-          .weigh = weigh};
+  return {
+      .rule = Rule::remote_image,
+      .direction = Direction::outbound,
+      .default_action = strip,
+      .permitted = {allow, flag, strip, hold, reject},
+      .meaning =
+          "The reply has an image that a mail client would fetch, and that is not in "
+          "`outbound.images.allow`. Other remote content is removed whichever action you choose.",
+      .keys = {{"outbound.images.allow", KeyKind::list, "",
+                "These remote images, such as your logo, may stay in a reply. Write the exact URL "
+                "of each."}},
+      .read = read,
+      .weigh = weigh};
 }
 
 }  // namespace postern::policy

@@ -61,16 +61,21 @@ RuleDefinition result_rule() {
       .direction = Direction::action,
       .default_action = strip,
       .permitted = {allow, flag, strip},
-      .meaning = "Fields and records beyond the action's `result`",
-      .keys = {{"actions.*.result.records", KeyKind::text, "",
-                "The path to the records in the answer, such as `data.orders`"},
-               {"actions.*.result.fields", KeyKind::list, "",
-                "The fields of each record that the agent gets, such as `total` or `items.name`"},
-               {"actions.*.result.private", KeyKind::list, "",
-                "The fields whose values may not be mailed to another customer, however short they "
-                "are"},
-               {"actions.*.result.max_records", KeyKind::number, "10",
-                "How many records the agent gets, up to 100"}},
+      .meaning =
+          "The back end's answer has fields that are not in the action's `result.fields`, or more "
+          "records than `result.max_records`.",
+      .keys =
+          {{"actions.*.result.records", KeyKind::text, "",
+            "This path says where the records are in the back end's JSON answer, such as "
+            "`data.orders`."},
+           {"actions.*.result.fields", KeyKind::list, "",
+            "The agent gets only these fields of each record, such as `total` or `items.name`."},
+           {"actions.*.result.private", KeyKind::list, "",
+            "The values of these fields may not be mailed to another customer, however short they "
+            "are. Each field must also be in `result.fields`."},
+           {"actions.*.result.max_records", KeyKind::number, "10",
+            "The agent gets at most this many records from one call. Write a number from 1 to "
+            "100."}},
       .weigh = weigh};
 }
 

@@ -28,12 +28,14 @@ constinit const Rule Rule::retries("retries");
 
 RuleDefinition retries_rule() {
   using enum Action;
-  return {.rule = Rule::retries,
-          .direction = Direction::outbound,
-          .default_action = hold,
-          .permitted = {allow, flag, hold},
-          .meaning =
-              "Any mail to a correspondent after three replies to one of their mails were refused"};
+  return {
+      .rule = Rule::retries,
+      .direction = Direction::outbound,
+      .default_action = hold,
+      .permitted = {allow, flag, hold},
+      .meaning =
+          "Three replies to one mail were refused for what they said. The rule then applies to all "
+          "mail to that correspondent, until a person approves a reply or seven days have passed."};
 }
 
 }  // namespace postern::policy

@@ -23,13 +23,15 @@ constinit const Rule Rule::scope("scope");
 
 RuleDefinition scope_rule() {
   using enum Action;
-  return {.rule = Rule::scope,
-          .direction = Direction::outbound,
-          .default_action = reject,
-          .permitted = {reject},
-          .meaning = "Mail from a scoped login to anyone but that login's correspondent",
-          .always_enforced = true,
-          .check_headers = check_headers};
+  return {
+      .rule = Rule::scope,
+      .direction = Direction::outbound,
+      .default_action = reject,
+      .permitted = {reject},
+      .meaning =
+          "The agent uses a login that is scoped to one correspondent, and writes to someone else.",
+      .always_enforced = true,
+      .check_headers = check_headers};
 }
 
 }  // namespace postern::policy

@@ -99,8 +99,8 @@ RuleDefinition second_opinion_rule() {
           .default_action = hold,
           .permitted = {allow, flag, hold, reject},
           .meaning =
-              "A recipient, part, link or remote resource that other parsers find in the final "
-              "bytes, and that no rule has judged"};
+              "Independent parsers read the finished reply, and find a recipient, header, part, "
+              "link or remote resource that no rule has judged."};
 }
 
 }  // namespace postern::policy

@@ -34,8 +34,8 @@ RuleDefinition spf_fail_rule() {
           .default_action = hold,
           .permitted = {allow, flag, hold, reject},
           .meaning =
-              "A reply to an unverified sender whose mail failed SPF and has no valid DKIM "
-              "signature of their domain. Allowlisted recipients are exempt",
+              "The reply goes to an unverified sender whose mail failed SPF and has no valid DKIM "
+              "signature of their domain. Recipients on the allowlist are exempt.",
           .check_headers = check_headers};
 }
 

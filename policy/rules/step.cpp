@@ -92,19 +92,26 @@ constinit const Rule Rule::step("step");
 
 RuleDefinition step_rule() {
   using enum Action;
-  return {
-      .rule = Rule::step,
-      .direction = Direction::action,
-      .default_action = reject,
-      .permitted = {allow, flag, hold, reject},
-      .meaning = "A call outside the intent's steps, their order or their counts",
-      .keys = {{"intents.*.description", KeyKind::text, "", "What the agent is told of it"},
-               {"intents.*.keywords", KeyKind::list, "",
-                "Text in a mail that makes its label hint at this intent"},
-               {"intents.*.steps", KeyKind::list, "", "The actions that may follow, in this order"},
-               {"intents.*.times.*", KeyKind::number, "1",
-                "How often that step may be called, up to 20"}},
-      .weigh = weigh};
+  return {.rule = Rule::step,
+          .direction = Direction::action,
+          .default_action = reject,
+          .permitted = {allow, flag, hold, reject},
+          .meaning =
+              "The call is not among the steps of the chosen intent, comes out of order, or "
+              "repeats a step too often.",
+          .keys = {{"intents.*.description", KeyKind::text, "",
+                    "An intent is something that a mail can ask for, such as a refund. This text "
+                    "describes it to the agent."},
+                   {"intents.*.keywords", KeyKind::list, "",
+                    "If a mail contains one of these words or phrases, its label suggests this "
+                    "intent to the agent."},
+                   {"intents.*.steps", KeyKind::list, "",
+                    "Once the agent has chosen this intent, it may call only these actions, in "
+                    "this order."},
+                   {"intents.*.times.*", KeyKind::number, "1",
+                    "The agent may call the named step this many times for one mail. Write a "
+                    "number from 1 to 20."}},
+          .weigh = weigh};
 }
 
 }  // namespace postern::policy

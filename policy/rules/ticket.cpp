@@ -48,13 +48,16 @@ RuleDefinition ticket_rule() {
           .direction = Direction::action,
           .default_action = reject,
           .permitted = {reject},
-          .meaning = "A ticket that is unknown, expired or another login's",
+          .meaning = "The call's ticket is unknown, has expired, or belongs to another login.",
           .keys = {{"tickets.expire_after", KeyKind::text, "1d",
-                    "How long a mail's ticket works, up to 30d"},
+                    "Each mail has a ticket, which the agent needs to call tools for its sender. "
+                    "The ticket works for this long, and you can allow up to `30d`."},
                    {"tickets.narrow_by_keywords", KeyKind::flag, "false",
-                    "An intent with keywords can only be chosen if the mail has one"},
+                    "If this is `true`, the agent can choose an intent that has keywords only if "
+                    "the mail contains one of them."},
                    {"tickets.notes", KeyKind::flag, "false",
-                    "Offer the tools `remember` and `recall`"}},
+                    "If this is `true`, the agent gets the tools `remember` and `recall`, with "
+                    "which it keeps notes on a customer."}},
           .weigh = weigh};
 }
 

@@ -118,12 +118,16 @@ RuleDefinition ungrounded_rule() {
           .direction = Direction::outbound,
           .default_action = hold,
           .permitted = {allow, flag, hold, reject},
-          .meaning = "More sentences without a source than `outbound.grounding.max_share`",
+          .meaning =
+              "Too many of the reply's sentences come from neither your documents nor the thread. "
+              "`outbound.grounding.max_share` sets the limit.",
           .keys = {{"outbound.documents", KeyKind::list, "",
-                    "Folders of approved, public documents and templates"},
+                    "These folders hold your approved documents and templates. Their text counts "
+                    "as public, so a reply may repeat it to anyone."},
                    {"outbound.grounding.max_share", KeyKind::number, "100",
-                    "The percentage of a reply's sentences that may come from neither these nor "
-                    "the thread"}},
+                    "Up to this percentage of a reply's sentences may come from neither "
+                    "`outbound.documents` nor the thread. Above it, the rule `ungrounded` applies, "
+                    "so `100` turns that check off."}},
           .read = read,
           .weigh = weigh,
           .check_reply = check_reply};

@@ -78,27 +78,33 @@ constinit const Rule Rule::unknown_action("unknown_action");
 
 RuleDefinition unknown_action_rule() {
   using enum Action;
-  return {
-      .rule = Rule::unknown_action,
-      .direction = Direction::action,
-      .default_action = reject,
-      .permitted = {reject},
-      .meaning = "A tool that the agent does not have",
-      .keys =
-          {{"actions.*.description", KeyKind::text, "", "What the agent is told of it"},
-           {"actions.*.effect",
-            KeyKind::choice,
-            "",
-            "Required",
-            {"read", "reversible", "irreversible"}},
-           {"actions.*.method",
-            KeyKind::choice,
-            "",
-            "Required",
-            {"GET", "POST", "PUT", "PATCH", "DELETE"}},
-           {"actions.*.url", KeyKind::text, "",
-            "Required. `{customer}` and `{NAME}` of a parameter may stand in its path and query"}},
-      .weigh = weigh};
+  return {.rule = Rule::unknown_action,
+          .direction = Direction::action,
+          .default_action = reject,
+          .permitted = {reject},
+          .meaning =
+              "The agent calls a tool that the policy does not define, or that it has no "
+              "credential for.",
+          .keys = {{"actions.*.description", KeyKind::text, "",
+                    "An action is a tool through which the agent calls your back end. This text "
+                    "describes it to the agent."},
+                   {"actions.*.effect",
+                    KeyKind::choice,
+                    "",
+                    "This required key says whether the action only reads, makes a change that can "
+                    "be undone, or makes one that cannot. An `irreversible` action needs a gate "
+                    "that says `park` or `stop`.",
+                    {"read", "reversible", "irreversible"}},
+                   {"actions.*.method",
+                    KeyKind::choice,
+                    "",
+                    "The gateway calls your back end with this HTTP method. It is required.",
+                    {"GET", "POST", "PUT", "PATCH", "DELETE"}},
+                   {"actions.*.url", KeyKind::text, "",
+                    "The gateway calls your back end at this URL, which is required. In its path "
+                    "and query, `{customer}` stands for the sender's address, and `{NAME}` for the "
+                    "parameter of that name."}},
+          .weigh = weigh};
 }
 
 }  // namespace postern::policy

@@ -46,8 +46,11 @@ RuleDefinition unknown_header_rule() {
           .direction = Direction::outbound,
           .default_action = strip,
           .permitted = {allow, flag, strip, hold, reject},
-          .meaning = "A header that is not allowlisted",
-          .keys = {{"outbound.keep_headers", KeyKind::list, "", "More headers to let out"}},
+          .meaning =
+              "The reply has a header that is neither among the few that always go out nor in "
+              "`outbound.keep_headers`.",
+          .keys = {{"outbound.keep_headers", KeyKind::list, "",
+                    "The agent's replies may carry these headers as well as the standard ones."}},
           .read = read,
           .weigh = weigh,
           .check_headers = check_headers};

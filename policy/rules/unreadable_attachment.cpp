@@ -40,11 +40,16 @@ RuleDefinition unreadable_attachment_rule() {
           .direction = Direction::inbound,
           .default_action = strip,
           .permitted = {strip, hold, reject},
-          .meaning = "A file whose text is not read. It becomes a note",
+          .meaning =
+              "The gateway cannot read the text of an attached file. The agent gets a note in its "
+              "place.",
           .keys = {{"inbound.attachments.pass_types", KeyKind::list, "",
-                    "Media types to attach, such as `image/jpeg`. A picture is drawn anew"},
+                    "The agent normally gets only a file's text. Files of these media types, such "
+                    "as `image/jpeg`, are attached to its copy of the mail. A picture is first "
+                    "redrawn as a new file."},
                    {"inbound.attachments.read_pictures", KeyKind::flag, "true",
-                    "Recognise the text in pictures and scans"}},
+                    "If this is `true`, the gateway recognises the text in inbound pictures and "
+                    "scans, and gives it to the agent."}},
           .read = read,
           .weigh = weigh,
           .check_mail = check_mail};

@@ -13,7 +13,8 @@ RuleDefinition unreadable_message_rule() {
           .default_action = hold,
           .permitted = {hold, reject},
           .meaning =
-              "Mail that is past a limit of reading, or crashed its reader. It cannot be released"};
+              "The mail is too large or complex to read within the gateway's limits, or it crashed "
+              "the process that read it. Such mail cannot be released."};
 }
 
 }  // namespace postern::policy

@@ -38,9 +38,10 @@ RuleDefinition unverified_rate_rule() {
           .direction = Direction::outbound,
           .default_action = hold,
           .permitted = {allow, flag, hold, reject},
-          .meaning = "A reply past `limits.outbound.unverified`",
+          .meaning =
+              "The reply goes to an unverified sender, and exceeds `limits.outbound.unverified`.",
           .keys = {{kKey, KeyKind::list, "[30/h, 200/d]",
-                    "Replies of one agent to all unverified senders together"}},
+                    "This limits one agent's replies to all unverified senders together."}},
           .read = read,
           .weigh = weigh};
 }

@@ -25,7 +25,7 @@ RuleDefinition unverified_sender_rule() {
           .direction = Direction::inbound,
           .default_action = allow,
           .permitted = {allow, flag, hold, reject},
-          .meaning = "Neither the border nor a DKIM signature verifies the sender",
+          .meaning = "Neither your border server nor a DKIM signature verifies the sender.",
           .check_mail = check_mail};
 }
 

@@ -32,7 +32,7 @@ function policyView({ version, hash, mode, warnings, rules, source }, trial) {
     ["SHA-256", h("code", "", hash)],
   ]);
   const risks = warnings.map((text) => notice("warn", h("b", "", "Warning: "), text));
-  const ruleTable = table(["Rule", "Direction", "Action", "Applies to"], rules.map(ruleCells));
+  const ruleTable = table(["Rule", "Direction", "Action", "Applies when"], rules.map(ruleCells));
   return [
     card("In force", inForce, risks),
     trial,
