@@ -12,6 +12,7 @@
 
 #include "mime/css/color.hpp"
 #include "mime/pictures/lettering.hpp"
+#include "mime/pictures/tables.hpp"
 #include "mime/text/strings.hpp"
 
 namespace postern::mime {
@@ -26,16 +27,6 @@ constexpr double kMaxPagePixels = 9e6;
 // Tesseract's confidence, of 100.
 constexpr float kSure = 70;
 constexpr float kPlausible = 45;
-
-struct Word {
-  std::string text;
-  float confidence = 0;
-  Area area;
-
-  std::size_t letters() const {
-    return std::ranges::count_if(text, [](char c) { return is_alnum(c) || (c & 0xC0) == 0xC0; });
-  }
-};
 
 // The lettering, cut to its ink and at the size that Tesseract reads best.
 struct Page {
@@ -66,19 +57,32 @@ struct Page {
     return {left + back(x - kMargin), top + back(y - kMargin), back(right - x), back(bottom - y)};
   }
 
+  // With all else made blank. Tesseract's own SetRectangle() reads much worse.
+  Pixels only(const Area& area) const {
+    const auto scaled = [&](int length) { return static_cast<int>(std::lround(length * scale)); };
+    const int x = kMargin + scaled(area.x - left), y = kMargin + scaled(area.y - top);
+    Pixels part = owned(pixCreateTemplate(pixels.get()));
+    pixSetAll(part.get());
+    pixRasterop(part.get(), x, y, scaled(area.width), scaled(area.height), PIX_SRC, pixels.get(), x,
+                y);
+    return part;
+  }
+
   Pixels pixels;
   int left = 0;
   int top = 0;
   double scale = 1;
 };
 
-std::vector<std::vector<Word>> lines_on(const Page& page, tesseract::TessBaseAPI& engine) {
+std::vector<RecognisedLine> lines_on(const Page& page, const Pixels& pixels,
+                                     tesseract::TessBaseAPI& engine, tesseract::PageSegMode mode) {
   using tesseract::RIL_TEXTLINE, tesseract::RIL_WORD;
-  engine.SetImage(page.pixels.get());
+  engine.SetPageSegMode(mode);
+  engine.SetImage(pixels.get());
   engine.SetSourceResolution(200);
   if (engine.Recognize(nullptr) != 0) throw Unreadable("its text cannot be recognised");
   const std::unique_ptr<tesseract::ResultIterator> at(engine.GetIterator());
-  std::vector<std::vector<Word>> lines(1);
+  std::vector<RecognisedLine> lines(1);
   for (bool has_more = at != nullptr; has_more; has_more = at->Next(RIL_WORD)) {
     if (at->Empty(RIL_WORD)) continue;
     const std::unique_ptr<char[]> text(at->GetUTF8Text(RIL_WORD));
@@ -86,6 +90,7 @@ std::vector<std::vector<Word>> lines_on(const Page& page, tesseract::TessBaseAPI
     if (text && !trim(text.get()).empty())
       lines.back().push_back({text.get(), at->Confidence(RIL_WORD), page.area_of(*at)});
   }
+  std::erase_if(lines, [](const RecognisedLine& line) { return line.empty(); });
   return lines;
 }
 
@@ -130,27 +135,27 @@ struct Recogniser::Attempt : Recognised {
     *this = std::move(better);
   }
 
-  void note_if_done(const std::vector<Word>& line) {
+  void note_if_done(const RecognisedLine& line) {
     constexpr std::size_t kShortestLine = 5;
     std::size_t all = 0, sure = 0;
-    for (const Word& word : line) {
+    for (const RecognisedWord& word : line) {
       all += word.letters();
       if (word.confidence >= kSure) sure += word.letters();
     }
     if (sure < kShortestLine || 3 * sure < 2 * all) return;
-    for (const Word& word : line) {
+    for (const RecognisedWord& word : line) {
       const Area& area = word.area;
       done.push_back({area.x - 2, area.y - 2, area.width + 4, area.height + 4});
     }
   }
 
-  void add_line(const std::vector<Word>& line, const Pixels& grey, double shown) {
+  void add_line(const RecognisedLine& line, const Pixels& grey, double shown) {
     note_if_done(line);
-    const bool is_text = std::ranges::any_of(line, [](const Word& word) {
+    const bool is_text = std::ranges::any_of(line, [](const RecognisedWord& word) {
       return word.confidence >= (word.letters() > 4 ? kPlausible : kSure) && word.letters() > 0 &&
              (word.letters() > 1 || is_digit(word.text.front()));
     });
-    for (const Word& word : line) {
+    for (const RecognisedWord& word : line) {
       const Area& area = word.area;
       if (contrast_in(grey, {area.x - 1, area.y - 1, area.width + 2, area.height + 2}) <
               css::kLeastContrast &&
@@ -204,9 +209,12 @@ Recogniser::Attempt Recogniser::read_as_it_lies(const Lettering& lettering, cons
     attempt.marks = lettering.areas;
     attempt.usual_height = lettering.usual_height;
     attempt.may_be_turned = lettering.marks >= kFewMarks && lettering.usual_height >= kFewMarks;
-    engine_->SetPageSegMode(mode);
-    for (const std::vector<Word>& line : lines_on(page, *engine_))
-      attempt.add_line(line, grey, shown);
+    std::vector<RecognisedLine> lines = lines_on(page, page.pixels, *engine_, mode);
+    mend_tables(lines, width_of(grey), [&](const Area& table) {
+      return lines_on(page, page.only(table), *engine_, tesseract::PSM_SINGLE_BLOCK);
+    });
+    for (const RecognisedLine& line : lines) attempt.add_line(line, grey, shown);
+    attempt.unsure += '\n' + wrapped_numbers(lines);
     // Among many marks, one or two look like a letter by chance.
     if (attempt.sure_letters == 0 && lettering.marks > kMarksOfAPage)
       attempt.unsure += std::exchange(attempt.text, {});

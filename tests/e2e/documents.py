@@ -250,6 +250,16 @@ def lettered(*lines, paper="white", size=(700, 260), mode="RGB", points=28):
     return picture
 
 
+def tabled(*rows):
+    """A table without rules. A cell may have several lines."""
+    picture = Image.new("RGB", (1500, 120 * len(rows) + 60), "white")
+    font = ImageFont.truetype(str(FONTS / "LiberationSans-Regular.ttf"), 28)
+    for down, cells in enumerate(rows):
+        for across, text in enumerate(cells):
+            ImageDraw.Draw(picture).text((40 + 350 * across, 40 + 70 * down), text, "black", font)
+    return picture
+
+
 def tilted(picture, degrees):
     return picture.rotate(degrees, Image.BICUBIC, expand=True, fillcolor=picture.getpixel((0, 0)))
 

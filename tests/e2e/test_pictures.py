@@ -4,7 +4,7 @@ import io
 import subprocess
 
 import pytest
-from documents import archive, docx, lettered, pdf, saved, scanned_pdf, tilted, white_png
+from documents import archive, docx, lettered, pdf, saved, scanned_pdf, tabled, tilted, white_png
 from PIL import Image, ImageCms, ImageDraw
 from PIL.ImageFilter import GaussianBlur
 from stage import AGENT, compose
@@ -219,3 +219,15 @@ def test_a_language_that_is_not_installed_stops_the_start(stopped):
     stopped.add_config("pictures: {languages: [eng, chi-tra-vert]}")
     result = stopped.command("check")
     assert result.returncode != 0 and "tesseract-ocr-chi-tra-vert" in result.stderr
+
+
+def test_a_scanned_table_keeps_its_rows_and_its_single_digits(shared):
+    rows = [
+        ("Item", "Count", "Price", "Amount"),
+        ("Garden table", "2", "140.00", "280.00"),
+        ("Floor lamp", "7", "30.00", "210.00"),
+        ("Power cord", "4", "", "24.00"),
+        ("Wall bracket", "3", "65.00", "195.00"),
+    ]
+    text = read(shared, scanned_pdf(tabled(*rows)))
+    assert "\n".join(" | ".join(row).replace("  ", " ") for row in rows) in text

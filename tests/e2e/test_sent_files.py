@@ -21,6 +21,7 @@ from documents import (
     renaming,
     saved,
     scanned_pdf,
+    tabled,
     tilted,
     xlsx,
 )
@@ -143,6 +144,7 @@ DIRTY = {
         saved(lettered((CARD, "red"), paper="#009400", points=40), "JPEG"),
         "card",
     ),
+    "wrapped.png": (saved(tabled(("Ann\nLee", "5500 0055\n5555 5559", "in\nMay"))), "card"),
     "format.xlsx": (formatted_cell(11111111, '"4111 1111 "0000 0000'), "card"),
     "link.jpg": (saved(lettered(f"Pay at {LINK}"), "JPEG"), "link"),
     "dark-mode.png": (saved(lettered((CARD, "white"), paper=(0, 0, 0, 0), mode="RGBA")), "card"),
