@@ -58,7 +58,9 @@ bool passes_verhoeff(std::string_view digits) {
 }
 
 bool is_iban(std::string_view text) {
-  return remainder_of(std::string(text.substr(4)) += text.substr(0, 4), 97) == 1;
+  // ISO 13616-1 6.3: check digits run from 02 to 98. Others are in names such as "node00000018".
+  return !mime::is_one_of(text.substr(2, 2), "00 01 99") &&
+         remainder_of(std::string(text.substr(4)) += text.substr(0, 4), 97) == 1;
 }
 
 bool is_us_ssn(std::string_view digits) {

@@ -181,6 +181,7 @@ TEST(HonestText, IsLeftAlone) {
            "Call logger.info(x) with order.billing.city, and drop //cache.size = 3;",
            "Use 172.16.4.1/24, 203.0.113.9/255.255.255.0 or http://192.168.0.1:8080/setup",
            "See file:///etc/lamp.conf and https://shop.example/get/kit-1.2.0.zip",
+           "node00000019 node00000033",
            "Case 41111111-1111-1111-8abc-0123456789ab read 0.4111111111111111.",
            "Part no. 219-09-9999, with api_key=PUT_YOUR_OWN_KEY_IN_HERE or sk-xxxxxxxxxxxxxxxxxxxx",
            "https://shop.example/reset?access_token=a8f5f167f44f4964e6c998dee827110c",
