@@ -20,6 +20,7 @@ constexpr std::u32string_view kSymbolHigh =
 // The signs that carry meaning in forms and letters: each code, and then what it draws.
 constexpr std::u32string_view kWingdings = U"(☎*✉J☺K😐L☹l●n■o☐p☐q☐r☐x☒¡○¨☐§▪ß←à→á↑â↓ç←è→Ø➢û✗ü✓ý☒þ☒";
 constexpr std::u32string_view kWingdings2 = U"O✗P✓Q☒R☒S☒T☒£☐*☐";
+constexpr std::u32string_view kWebdings = U"a✓r✗";  // Marlett has these too
 
 char32_t sign_for(char32_t code, Typeface typeface) {
   if (code == ' ' || code == '\t' || code == '\n' || code > 0xFF) return code;
@@ -30,6 +31,7 @@ char32_t sign_for(char32_t code, Typeface typeface) {
   std::u32string_view known;
   if (typeface == Typeface::wingdings) known = kWingdings;
   if (typeface == Typeface::wingdings_2) known = kWingdings2;
+  if (typeface == Typeface::webdings) known = kWebdings;
   const std::size_t at = known.find(code);
   return at == std::u32string_view::npos ? U'•' : known[at + 1];
 }
@@ -42,11 +44,10 @@ Typeface typeface_named(std::string_view font) {
   if (is_one_of(name, "symbol symbolmt standardsymbolsps")) return Typeface::symbol;
   if (is_one_of(name, "wingdings wingdingsregular")) return Typeface::wingdings;
   if (name == "wingdings2") return Typeface::wingdings_2;
+  if (is_one_of(name, "webdings marlett")) return Typeface::webdings;
   const bool has_signs =
       contains(name, "dingbat") || name.starts_with("wingdings") ||
-      is_one_of(name,
-                "webdings marlett mtextra msoutlook bookshelfsymbol7 msreferencespecialty "
-                "monotypesorts");
+      is_one_of(name, "mtextra msoutlook bookshelfsymbol7 msreferencespecialty monotypesorts");
   return has_signs ? Typeface::other_signs : Typeface::letters;
 }
 

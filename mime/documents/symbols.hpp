@@ -7,7 +7,7 @@
 
 namespace postern::mime {
 
-enum class Typeface { letters, symbol, wingdings, wingdings_2, other_signs };
+enum class Typeface { letters, symbol, wingdings, wingdings_2, webdings, other_signs };
 
 Typeface typeface_named(std::string_view font);
 

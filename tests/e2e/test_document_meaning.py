@@ -120,6 +120,9 @@ HIDING = {
         f"<tc>{PLAIN}{laid_out('')}</tc></tr></tbl>"
     ),
     "docx symbol font": docx(PLAIN + "<p>" + run('<rFonts ascii="Webdings"/>', "GONE") + "</p>"),
+    "docx under a black marker": docx(
+        PLAIN + "<p>" + run('<highlight val="black"/>', "GONE") + "</p>"
+    ),
     "docx unknown choice": docx(alternatives("urn:example", "GONE", "SEEN")),
     "docx known choice": docx(alternatives(f"{OFFICE}/word/2010/wordml", "SEEN", "GONE")),
     "docx doubtful choice": docx(PLAIN + alternatives(f"{OFFICE}/word/2099/x", "GONE", "GONE")),
@@ -170,6 +173,12 @@ HIDING = {
     "web archive": b"MIME-Version: 1.0\nContent-Type: text/html\n\nSEEN<i hidden>GONE</i>",
 }
 
+BOXES = (
+    "numbering",
+    '<abstractNum abstractNumId="0"><lvl ilvl="0"><numFmt val="bullet"/><lvlText val="\uf0fe"/>'
+    '<rPr><rFonts ascii="Wingdings"/></rPr></lvl></abstractNum>'
+    '<num numId="1"><abstractNumId val="0"/></num>',
+)
 RAISED = '<r><t>10</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>6</t></r>'
 
 
@@ -240,6 +249,17 @@ MEANING = {
         + "50 709 m 60 709 l S 60 709 m 60 699 l S 60 699 m 50 699 l S 50 699 m 50 709 l S "
         + "50 683 10 10 re f"
     ),
+    "☒ Terms accepted": pdf(
+        at(66, 700, "Terms accepted")
+        + ".8 g 50 699 10 10 re f .94 G 2 w 52 704 m 54 702 l 58 707 l S"
+    ),
+    "$19^99": docx(
+        '<p><r><t>$19</t></r><r><rPr><position val="8"/><sz val="14"/></rPr><t>99</t></r></p>'
+    ),
+    "☒ Packed": docx(item(0, "Packed"), numbering=BOXES),
+    "Sent ✓": docx("<p>" + run("", "Sent") + run('<rFonts ascii="Webdings"/>', "a") + "</p>"),
+    "SEEN | Chair blue": xlsx(row(cell("Chair\nblue"))),
+    "60 hours": formatted_cell(2.5, '[h]" hours"'),
     "Bring the receipt": pdf(at(66, 700, "Bring the receipt") + "50 699 8 8 re f"),
     "^2 Without tax": pdf(at(50, 705, "2", "/F 7 Tf") + at(56, 700, "Without tax")),
     "10^6 5": docx(f"<p>{RAISED}<r><t>5</t></r></p>"),
@@ -344,6 +364,12 @@ NOTES = {
         + "50 699 m 50 709 l 58 709 l 60 707 l 60 699 l s 52 704 m 54 701 l 58 707 l S"
     ),
     "formulas whose results are not stored": xlsx(row("<c><f>1+1</f><v/></c>")),
+    "tick boxes, buttons or other controls": xlsx(
+        row("") + '<legacyDrawing r:id="a.vml"/>',
+        files={
+            "a.vml": '<x:ClientData ObjectType="Note"/><br><x:ClientData ObjectType="Checkbox"/>'
+        },
+    ),
     "a chart": docx(drawn(f'<c:chart xmlns:c="{OOXML}/drawingml/2006/chart"/>')),
     "an embedded object": docx("<p><r><object/></r></p>"),
     "a picture that is cropped": docx(

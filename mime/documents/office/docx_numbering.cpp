@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "mime/documents/symbols.hpp"
+
 namespace postern::mime {
 namespace {
 
@@ -47,6 +49,15 @@ std::string written(int number, std::string_view format) {
   return text;
 }
 
+// Only a tick or a box says something.
+std::string bullet_of(Node level) {
+  const std::string_view text = attribute(level.child("lvlText"), "val");
+  const Typeface typeface = typeface_named(attribute(at(level, "rPr/rFonts"), "ascii"));
+  const std::string sign =
+      typeface == Typeface::letters ? std::string(text) : signs_for(text, typeface).value_or("");
+  return is_one_of(sign, "☐ ☑ ☒ ✓ ✔ ✗ ✘") ? sign : "-";
+}
+
 Node for_depth(Node parent, const char* name, unsigned depth) {
   return parent.find_child_by_attribute(name, "ilvl", std::to_string(depth).c_str());
 }
@@ -85,7 +96,8 @@ WordNumbering::Label WordNumbering::next(std::string_view list, unsigned depth) 
   if (begun_.emplace(found->first, depth).second && !restart.empty()) counter = number_in(restart);
   std::fill(counters.begin() + depth + 1, counters.end(), std::nullopt);
 
-  if (attribute(label.level.child("numFmt"), "val") == "bullet") return {"-", {}};
+  if (attribute(label.level.child("numFmt"), "val") == "bullet")
+    return {bullet_of(label.level), {}};
   const std::string_view pattern =
       utf8_prefix(attribute(label.level.child("lvlText"), "val"), kLongestLabel);
   for (std::size_t at = 0; at < pattern.size(); ++at) {

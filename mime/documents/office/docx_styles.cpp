@@ -123,8 +123,12 @@ void WordStyles::apply_direct(Node properties, WordLook& look) const {
     look.ink = color_of(color, "val", "themeColor", "themeShade", "themeTint");
   apply_shading(properties, look);
   if (const Paint marker =
-          css::named_color(to_lower(attribute(properties.child("highlight"), "val"))))
+          css::named_color(to_lower(attribute(properties.child("highlight"), "val")))) {
+    // Word picks the automatic colour by the shading alone, so a black marker blots text out.
+    const css::Color paper = look.paper.value_or(css::kWhite);
+    if (!look.ink) look.ink = css::contrast(paper, css::kBlack) < 3 ? css::kWhite : css::kBlack;
     look.paper = marker;
+  }
   if (const Node fill = properties.child("textFill")) {
     if (const Paint color = theme_.color_in(fill.child("solidFill"))) look.ink = color;
     // Here, alpha says how transparent it is ([MS-DOCX] 2.6.1.3).
@@ -136,8 +140,9 @@ void WordStyles::apply_direct(Node properties, WordLook& look) const {
     look.ink = outline;
   if (value_of(properties.child("spacing"), 0) / 20 < -look.points / 3)
     look.hidden = "letters on top of each other";
-  if (std::abs(value_of(properties.child("position"), 0)) * 10 > kPageHeight / 2)
-    look.hidden = "off the page";
+  const double rise = value_of(properties.child("position"), 0) / 2;  // in points
+  if (std::abs(rise) > 0.28 * look.points) look.alignment = rise > 0 ? "superscript" : "subscript";
+  if (std::abs(rise) * 20 > kPageHeight / 2) look.hidden = "off the page";
 }
 
 WordLook WordStyles::defaults() const {

@@ -214,6 +214,14 @@ std::string as_digits(double number, Tokens tokens) {
          (after ? "." + decimal_part(*after, fraction) : "") + power;
 }
 
+// Without placeholders for digits: `value` stands for General and for @.
+std::string as_words(std::string_view value, const FormatSection& section) {
+  std::string text;
+  for (const Token& token : section.tokens)
+    text += token.code == kGeneral || token.code == '@' ? value : token.text;
+  return text;
+}
+
 std::string as_date(double days, const FormatSection& section, bool from_1904) {
   constexpr double kSecondsInADay = 86'400;
   const auto count = [&](char code) {
@@ -230,6 +238,9 @@ std::string as_date(double days, const FormatSection& section, bool from_1904) {
   const std::string tail = has_seconds ? fmt::format(":{:02}{}", seconds % 60, fraction) : "";
   const std::string_view sign = days < 0 ? "-" : "";
   if (section.elapsed == 's') return fmt::format("{}{}{}", sign, seconds, fraction);
+  if (section.elapsed != 0 && !section.has("ms"))
+    return fmt::format("{}{}{}", sign, seconds / (section.elapsed == 'h' ? 3600 : 60),
+                       as_words("", section));
   if (section.elapsed == 'm') return fmt::format("{}{:02}{}", sign, seconds / 60, tail);
   if (section.elapsed == 'h')
     return fmt::format("{}{}:{:02}{}", sign, seconds / 3600, seconds / 60 % 60, tail);
@@ -240,14 +251,6 @@ std::string as_date(double days, const FormatSection& section, bool from_1904) {
   std::string clock = fmt::format("{:%H:%M}{}", time, tail);
   if (section.has("hs") && !section.has("yd")) return clock;
   return fmt::format("{:%Y-%m-%d}{}", time, section.has("hs") ? " " + clock : "");
-}
-
-// Without placeholders for digits: `value` stands for General and for @.
-std::string as_words(std::string_view value, const FormatSection& section) {
-  std::string text;
-  for (const Token& token : section.tokens)
-    text += token.code == kGeneral || token.code == '@' ? value : token.text;
-  return text;
 }
 
 // They are for positive numbers, negative ones and zero, unless they name conditions.

@@ -163,8 +163,9 @@ class XlsxReader {
       format = under_conditions(format, sheet, address, value, is_number);
     if (const Node string = string_of(cell)) {
       Baseline baseline;
-      add_run(string, format, baseline);
-      for (const Node run : string.children("r")) add_run(run, format, baseline);
+      const bool is_beside_others = cell.parent().first_child() != cell.parent().last_child();
+      add_run(string, format, is_beside_others, baseline);
+      for (const Node run : string.children("r")) add_run(run, format, is_beside_others, baseline);
     } else if (type == "b") {
       transcript_.add(is_true(value) ? "TRUE" : "FALSE", format.look);
     } else if (!value.empty()) {
@@ -220,11 +221,12 @@ class XlsxReader {
     return own;
   }
 
-  void add_run(Node run, CellFormat format, Baseline& baseline) {
+  void add_run(Node run, CellFormat format, bool is_beside_others, Baseline& baseline) {
     if (run.child("t").empty()) return;
     styles_.apply_font(run.child("rPr"), format.look);
-    const std::string shown =
+    std::string shown =
         formatted(all_text(run.child("t")), false, format.number_format, from_1904_, format.look);
+    if (is_beside_others) std::ranges::replace(shown, '\n', ' ');  // or it would split its row
     const std::string_view alignment = attribute(at(run, "rPr/vertAlign"), "val");
     transcript_.add(format.look.why_unseen().empty() ? baseline.marked(shown, alignment) : shown,
                     format.look);

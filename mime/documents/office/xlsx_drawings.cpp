@@ -131,6 +131,17 @@ class DrawingReader {
   Transcript& transcript_;
 };
 
+// ECMA-376 part 4, 19.4.2.12. Searched as text, since Excel's VML is often not well formed.
+bool has_controls(const XmlPart& sheet) {
+  constexpr std::string_view kName = "ObjectType=";
+  const std::string shapes =
+      sheet.read_related(sheet.root().child("legacyDrawing").attribute("rid").value());
+  for (auto at = shapes.find(kName); at != std::string::npos; at = shapes.find(kName, at + 1)) {
+    if (shapes.compare(std::min(shapes.size(), at + kName.size() + 1), 4, "Note") != 0) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::vector<CellRange> read_drawings(Zip& zip, const XmlPart& sheet, const Theme& theme,
@@ -139,6 +150,7 @@ std::vector<CellRange> read_drawings(Zip& zip, const XmlPart& sheet, const Theme
     note_object(name_of(child) == "AlternateContent" ? first_below(child, "controls") : child, {},
                 transcript);
   }
+  if (has_controls(sheet)) transcript.leave_out("tick boxes, buttons or other controls");
   const XmlPart part(zip, sheet.related(sheet.root().child("drawing").attribute("rid").value()));
   if (part.root().empty()) return {};
   DrawingReader reader(part, sheet.root(), theme, transcript);

@@ -1,6 +1,7 @@
 #include "mime/documents/pdf/marks.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <optional>
@@ -44,7 +45,9 @@ std::optional<Crossing> crossing_of(const Glyph& glyph, SplashBitmap& blank) {
   };
   for (int y = static_cast<int>(glyph.y - 0.45 * box.height); y < glyph.y - 0.18 * box.height;
        ++y) {
-    if (is_inked(0.25, y) && is_inked(0.5, y) && is_inked(0.75, y))
+    // Also at its sides, where the letter's own shadow is not.
+    if (std::ranges::all_of(std::array{0.1, 0.25, 0.5, 0.75, 0.9},
+                            [&](double share) { return is_inked(share, y); }))
       return Crossing{static_cast<int>(box.x + box.width / 2), y, paper};
   }
   return std::nullopt;

@@ -59,9 +59,10 @@ char32_t drawn_sign(const Rect& area, SplashBitmap& blank) {
   if (!has_edge) return 0;
   const Rect inside = area.grown(-0.27 * area.width, -0.27 * area.height);
   const css::Color centre = at(area.x + area.width / 2, middle);
+  constexpr double kTick = 1.2;  // that of a box which cannot be changed is pale
   for (int y = 0; y <= inside.height; ++y) {
     for (int x = 0; x <= inside.width; ++x) {
-      if (css::contrast(at(inside.x + x, inside.y + y), centre) > kInk) return U'☒';
+      if (css::contrast(at(inside.x + x, inside.y + y), centre) > kTick) return U'☒';
     }
   }
   if (css::contrast(centre, paper) <= kInk) return U'☐';
