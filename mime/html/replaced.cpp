@@ -1,9 +1,9 @@
 #include "mime/html/replaced.hpp"
 
+#include "mime/html/data_picture.hpp"
 #include "mime/html/flex.hpp"
 #include "mime/html/sizes.hpp"
 #include "mime/html/words.hpp"
-#include "mime/text/codec.hpp"
 
 namespace postern::mime {
 namespace {
@@ -13,25 +13,25 @@ using Sizes = std::pair<Range, Range>;
 constexpr double kIcon = 20;                 // of a picture that is not loaded
 constexpr Sizes kFrame{{0, 300}, {0, 150}};  // HTML 15.4
 
-// Of a PNG or a GIF in a data: URL.
-std::optional<Sizes> size_in_header(std::string_view url) {
-  constexpr std::size_t kEncodedHeader = 32;
-  constexpr std::string_view kEncoding = ";base64,";
-  const std::size_t comma = url.find(',');
-  if (comma == std::string_view::npos || !url.substr(0, comma + 1).ends_with(kEncoding))
-    return std::nullopt;
-  const std::string_view encoded = url.substr(comma + 1, kEncodedHeader);
-  const std::string bytes = contains(encoded, '%') ? "" : decode_base64(encoded);
-  const auto number = [&](std::initializer_list<std::size_t> places) {
-    double value = 0;
-    for (const std::size_t at : places) value = value * 256 + static_cast<unsigned char>(bytes[at]);
-    return Range{0, std::max(value, kIcon)};  // it may be broken further on
-  };
-  if (bytes.size() < 24) return std::nullopt;
-  if (bytes.starts_with("\x89PNG"))
-    return Sizes{number({16, 17, 18, 19}), number({20, 21, 22, 23})};
-  if (bytes.starts_with("GIF8")) return Sizes{number({7, 6}), number({9, 8})};
-  return std::nullopt;
+// Wider than any pane, and yet a size that is known, so that it counts as a gap.
+constexpr Range kVeryWide{0, kLongestPage / 100};
+
+bool has_choice(const Box& box) {
+  return box.attribute("srcset") || (box.parent != nullptr && box.parent->name == "picture");
+}
+
+// Only the size of a picture that is another part of the mail may stay unknown.
+Sizes size_of_embedded(const Box& box, std::string_view source, bool is_scaled) {
+  const css::Style& style = *box.style;
+  if (istarts_with(source, "cid:")) return {kAnySize, kAnySize};
+  const std::optional<NaturalSize> natural = size_in_header(source);
+  if (!natural || has_choice(box)) return {kVeryWide, kAnySize};
+  // It may be broken further on.
+  const Sizes own{{0, std::max(natural->width, kIcon)}, {0, std::max(natural->height, kIcon)}};
+  if (!is_scaled) return own;
+  const bool follows_height =
+      style.height || style.min_height || style.aspect_ratio || is_item(box);
+  return {follows_height ? kVeryWide : own.first, kAnySize};
 }
 
 Sizes size_of_control(const Box& box) {
@@ -76,15 +76,11 @@ std::pair<Range, Range> replaced_size(const Box& box, const Range& room) {
                                                : std::nullopt;
   };
   const auto width = given(style.width, room);
-  const bool has_choice =
-      box.attribute("srcset") || (box.parent != nullptr && box.parent->name == "picture");
   const bool is_scaled = style.width || style.height || style.min_width || style.min_height ||
                          style.aspect_ratio || is_item(box) ||
                          style.justify_self != css::Alignment::start;
-  if (css::is_embedded(source) || (has_choice && !style.width)) {
-    const auto natural = is_scaled ? std::nullopt : size_in_header(source);
-    return natural.value_or(Sizes{kAnySize, kAnySize});
-  }
+  if (css::is_embedded(source)) return size_of_embedded(box, source, is_scaled);
+  if (has_choice(box) && !style.width) return {kAnySize, kAnySize};
   if (is_one_of(box.name, "input select textarea")) return size_of_control(box);
   if (box.name != "img")
     return (is_scaled || box.attribute("viewbox")) && box.name != "iframe"
