@@ -204,9 +204,11 @@ void measure(Box& box) {
   for (Box* child : box.laid_out()) {
     measure(*child);
     box.holds_column_break |= child->holds_column_break;
+    box.holds_picture_of_any_width |= child->holds_picture_of_any_width;
   }
   if (box.is_inline() || box.is_row_or_group()) return;
   const Contribution own = content_of(box);
+  if (box.name == "img" && own.widest.most >= kLongestPage) box.holds_picture_of_any_width = true;
   const bool asks_for_none =
       box.layout() < css::Layout::table &&
       (is_size_contained(box) || box.style->contains_width || box.style->is_width_container);

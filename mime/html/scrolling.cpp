@@ -13,7 +13,8 @@ bool is_table(const Frame& unit) {
 // A picture whose size is not known makes no gap, below it or in the cell beside it. Then only what
 // surely comes before the words counts.
 double start_of(const Mark& mark) {
-  const bool is_forgiven = mark.unit == nullptr || is_table(*mark.unit);
+  const bool is_forgiven =
+      mark.unit == nullptr || (is_table(*mark.unit) && mark.unit->box->holds_picture_of_any_width);
   return mark.span.last < kLongestPage || !is_forgiven ? mark.span.last : mark.span.first;
 }
 
