@@ -152,6 +152,8 @@ void Lines::add_box(const Block& block, const InlineContext& context) {
   frame();
   pull_ -= std::min(0.0, margins[kLeft].least) + std::min(0.0, margins[kRight].least);
   if (box.is_replaced) width.least = 0;
+  // What follows it on the line was given no room for its percentages.
+  has_percentages_ |= !block.is_counted && !context.style->wraps;
   add({.width = width,
        .may_start_line = context.style->wraps && pieces_.size() > (is_first_ ? 1 : 0),
        .block = blocks_.size()},

@@ -149,6 +149,10 @@ void Layout::position(Box& box) {
   room.width.most = std::max(width.most, x.between().most);
   if (stretches_x) room.given_width = larger(x.between() - margins[kLeft] - margins[kRight], {});
   if (stretches_y) room.given_height = larger(y.between() - margins[kTop] - margins[kBottom], {});
+  // With a ratio it stretches one way, and the other side follows (CSS Sizing 4, 5.1).
+  if (style.aspect_ratio && !box.is_replaced && !style.width &&
+      ((x.start && x.end) || (y.start && y.end)))
+    room.given_width = kAnySize;
   const Block block = lay_out(box, room, true);
 
   Frame& frame = *block.frame;
