@@ -1,5 +1,7 @@
 #include "gateway/service/jobs/jobs.hpp"
 
+#include <malloc.h>
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -45,6 +47,8 @@ Jobs::Jobs(const Config& config, const LivePolicy& policy, store::Store& store, 
   if (config.shares_store()) every(200ms, "sealing", [this] { store::seal_audit(store_); });
   every(1s, "the search index", [this, &pipeline] { index(pipeline.node().name()); });
   every(5s, "the digest", [this] { raise_digest_if_due(store_, config_, alerts_, clock_.now()); });
+  // Each of glibc's arenas would keep the most that its threads have ever needed.
+  every(10s, "giving back memory", [] { ::malloc_trim(0); });
   every(1h, "retention", [this] { enforce_retention(); });
 }
 
