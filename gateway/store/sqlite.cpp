@@ -134,9 +134,10 @@ class Sqlite final : public Connection {
   }
 
   void start(bool to_write) override {
-    // A connection is for one of the two. A larger cache would not help: most commits walk all of
-    // it.
-    if (!std::exchange(has_begun_, true) && !to_write) control("PRAGMA query_only = ON");
+    // A connection is for one of the two. The writer's cache holds the pages of a batch, which
+    // would else go to the log twice. More would not help: most commits walk all of it.
+    if (!std::exchange(has_begun_, true))
+      control(to_write ? "PRAGMA cache_size = -8000" : "PRAGMA query_only = ON");
     if (to_write && is_lasting()) check_file();
     control(to_write ? "BEGIN IMMEDIATE" : "BEGIN");
   }

@@ -5,7 +5,7 @@ import random
 import smtplib
 
 from conftest import POLICY
-from load import deliver, median_ms, scratch_stage
+from load import deliver, head_from, median_ms, scratch_stage
 from stage import AGENT
 
 WORDS = [f"w{number}x" for number in range(5000)]
@@ -18,7 +18,7 @@ def text_of(seed, count):
 
 def message(number):
     sender = f"customer{number}@example.com"
-    return sender, f"From: {sender}\r\nTo: {AGENT}\r\nSubject: Hi\r\n\r\n{text_of(number, 60)}"
+    return sender, f"{head_from(sender)}\r\n{text_of(number, 60)}"
 
 
 def main():

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from conftest import POLICY, PROGRAM, TestStage
-from stage import AGENT
+from stage import AGENT, BORDER
 
 
 @contextmanager
@@ -21,6 +21,12 @@ def scratch_stage(policy=POLICY):
             yield stage
         finally:
             stage.close()
+
+
+def head_from(sender):
+    """With the border's verdict, since replies to unverified senders are limited."""
+    verdict = f"{BORDER}; dmarc=pass header.from={sender.rpartition('@')[2]}"
+    return f"Authentication-Results: {verdict}\r\nFrom: {sender}\r\nTo: {AGENT}\r\nSubject: Hi\r\n"
 
 
 def deliver(port, numbers, make, connections=8):

@@ -28,6 +28,8 @@ FRESH = {
     | {"correspondent": "copy || correspondent", "thread": RANDOM_ID},
     "audit": {"position": "NULL", "id": RANDOM_ID},
     "fingerprints": {"fingerprint": RANDOM_NUMBER},
+    "fingerprint_lists": {"position": "NULL", "owner": RANDOM_NUMBER},
+    "attempts": {"position": "NULL", "id": RANDOM_ID},
 }
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from conftest import POLICY
 from dovecot import accepts
-from load import megabytes, scratch_stage
+from load import head_from, megabytes, scratch_stage
 from stage import AGENT, free_ports, wait_until
 from test_postfix import SERVICES
 
@@ -54,8 +54,7 @@ def newsletter(number):
     style = "font-family:Helvetica,Arial,sans-serif;font-size:15px;color:#333;padding:8px 24px;"
     cell = f'<table width="600" style="{style}">\r\n<tr><td style="{style}\r\n{style * 3}">'
     body = "".join(f"{cell}{words(chance, 6)}</td></tr></table>\r\n" for _ in range(55))
-    head = f"From: {sender}\r\nTo: {AGENT}\r\nSubject: Hi\r\nContent-Type: text/html\r\n\r\n"
-    return sender, AGENT, head + body
+    return sender, AGENT, f"{head_from(sender)}Content-Type: text/html\r\n\r\n{body}"
 
 
 def reply(number):
