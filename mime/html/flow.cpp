@@ -14,10 +14,14 @@ using css::kLeft;
 using css::kRight;
 using css::kTop;
 
+bool paints_around(const css::Style& style) {
+  return !style.shadows.empty() || style.has_outline;
+}
+
 bool paints(const Box& box) {
   const css::Style& style = *box.style;
-  return style.background.alpha > 0 || !style.images.empty() || !style.shadows.empty() ||
-         style.has_outline || style.filters_backdrop || !style.filter.empty() ||
+  return style.background.alpha > 0 || !style.images.empty() || paints_around(style) ||
+         style.filters_backdrop || !style.filter.empty() ||
          std::ranges::count(style.has_border, true) > 0 || box.doubt.may(css::kPaints);
 }
 
@@ -41,7 +45,8 @@ class Flow {
     const InlineContext context{container_.style};
     if (container_.name == "details" && !has_summary()) add_line_for_marker(context);
     for (Box* child : container_.laid_out()) add(*child, context);
-    const bool has_marker = container_.layout() == css::Layout::list_item;
+    const bool has_marker =
+        container_.layout() == css::Layout::list_item || container_.name == "summary";
     if (has_marker && !lines_.is_open())
       y_.most += is_empty_ ? line_height_of(*container_.style).most + container_.style->lead_in : 0;
     finish_lines();
@@ -144,6 +149,19 @@ class Flow {
 
   static void paint_on(Box& box, Frame& line) {
     if (box.lines.empty() || box.lines.back() != &line) box.lines.push_back(&line);
+  }
+
+  // An inline box with nothing in it makes no line, but its shadow and outline are drawn.
+  void paint_on_no_line(Box& box) {
+    if (lines_.is_open() || !paints_around(*box.style)) return;
+    const double height = line_height_of(*container_.style).most + line_height_of(*box.style).most;
+    Frame& line = layout_.frames().emplace_back(
+        Frame{.width = inside_.width, .height = {0, height}, .is_line = true, .is_one_line = true});
+    line.content = line.whole();
+    line.overhang = std::abs(resolve(container_.style->text_indent, inside_.width).most);
+    line.at.x = Span::all_of(inside_.width);
+    hang(line, {0, floats_.hang}, {box.style});
+    paint_on(box, line);
   }
 
   // For what is placed where the next line or block would start, and takes no room there.
@@ -277,8 +295,11 @@ class Flow {
   }
 
   void add_block(Box& box, const InlineContext& context) {
+    layout_.budget().spend(painting_.size());
+    for (Box* open : painting_) paint_on_no_line(*open);
     finish_lines();
     clear(*box.style);
+    const double start = y_.most;
     const css::Style& parent = *container_.style;
     const bool avoids_floats = floats_.hang > 0 && is_flow_root(box);
     const bool is_aligned = box.style->justify_self != css::Alignment::start ||
@@ -320,8 +341,8 @@ class Flow {
       const double reached = reached_;
       stack(frame, y);
       reached_ = reached;
-      // Floats in it start below those margins, which may yet come out of this box.
-      if (block.floats.hang > 0) frame.row.to += y.most - y_.most;
+      // It and its floats may be below those margins, which may yet come out of this box.
+      frame.row.to = y_.least + (y.most - y_.most);
       pending_.join(block.bottom);
       if (block.floats.hang > 0) block.floats.hang += y.most - y_.most;
     } else {
@@ -333,6 +354,11 @@ class Flow {
       advance(frame.height);
       pending_ = block.bottom;
       if (may_be_empty) pending_.positive.least = 0;
+    }
+    // In an inline box, a negative margin may not take what follows along.
+    if (context.style != container_.style) {
+      y_.most = std::max(y_.most, start);
+      pending_.negative.most = 0;
     }
     if (!is_flow_root(box)) take_floats(block);
   }
@@ -359,18 +385,31 @@ class Flow {
   }
 
   void add_inline(Box& box, const InlineContext& outer) {
-    const InlineContext context = outer.inside(box, inside_);
+    constexpr double kWideSides = 200;
+    InlineContext context = outer.inside(box, inside_);
     const auto edges = edges_of(box, inside_.width);
     const auto margins = margins_of(box, inside_.width);
+    // Against the line's direction, a side may come before any of its words.
+    if (box.style->right_to_left != container_.style->right_to_left &&
+        (edges[kLeft] + edges[kRight] + larger(margins[kLeft], {}) + larger(margins[kRight], {}))
+                .most > kWideSides)
+      context.shift_x = kAnyOffset;
     const bool is_painted = paints(box);
     if (is_painted) painting_.push_back(&box);
     if (box.doubt.may(css::kResizes)) lines_.make_unknown();
-    lines_.add_edge(edges[kLeft], margins[kLeft], context);
+    const auto add_edge = [&](css::Side side, css::Side other) {
+      // From right to left, which side comes first depends on the letters.
+      if (!box.style->right_to_left && !container_.style->right_to_left) other = side;
+      lines_.add_edge(either(edges.at(side), edges.at(other)),
+                      either(margins.at(side), margins.at(other)), context);
+    };
+    add_edge(kLeft, kRight);
     for (Box* child : box.laid_out()) add(*child, context);
-    lines_.add_edge(edges[kRight], margins[kRight], context);
+    add_edge(kRight, kLeft);
     if (!is_painted) return;
     painting_.pop_back();
     if (lines_.is_open()) paint_on(box, lines_.frame());
+    paint_on_no_line(box);
   }
 
   void add(Box& box, const InlineContext& context) {

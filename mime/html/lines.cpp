@@ -306,8 +306,10 @@ void Lines::place(const Piece& piece, const Extent& extent, double line_height, 
     const Block& block = blocks_[*piece.block];
     const auto& margins = block.margins;
     Frame& own = *block.frame;
-    const double outer = (own.height + margins[kTop] + margins[kBottom]).most;
-    const double last = lines * line_height + boxes - std::max(0.0, outer) + margins[kTop].most;
+    // On the baseline, a negative margin above does not lift it, and one below makes it sink.
+    const double last = lines * line_height + boxes - own.height.most -
+                        std::max(0.0, margins[kBottom].most) +
+                        std::max(0.0, -(own.height + margins[kBottom]).least);
     own.at = {x, Span{margins[kTop].least, last, last + own.height.most, margins[kBottom].least}};
     own.at.x.first += std::max(0.0, margins[kLeft].least);
     own.at.x.last += std::max(0.0, margins[kLeft].most);
@@ -342,7 +344,9 @@ Frame& Lines::finish(const Floats& floats) {
     const double own = std::max(
         block.frame->height.most,
         block.slack < 0 && !block.frame->clips_y ? block.content.most + block.edges[kTop].most : 0);
-    const double height = std::max(0.0, own + (block.margins[kTop] + block.margins[kBottom]).most);
+    // A negative margin on one side of the baseline takes nothing from the other side.
+    const double height =
+        own + (larger(block.margins[kTop], {}) + larger(block.margins[kBottom], {})).most;
     boxes += height;
     tallest = std::max(tallest, height);
   }

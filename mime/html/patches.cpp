@@ -16,6 +16,7 @@ using css::kTop;
 using Shape = Patch::Shape;
 
 constexpr double kThinLine = 2;
+constexpr double kFaint = 0.25;     // the alpha of a soft shadow
 constexpr double kSlightPaint = 4;  // around an inline box, it does not reach a neighbour's letters
 
 css::Color faded(css::Color color, double share) {
@@ -49,13 +50,18 @@ void add_shadow(const css::Shadow& shadow, const css::Color& own, const Patch& a
   }
 }
 
-void add_drop_shadows(const css::Style& style, const Patch& area, Patches& into) {
+// It is the shadow of all that the box paints, also of what hangs out of it.
+void add_drop_shadows(const Box& box, const Patch& area, Patches& into) {
+  const css::Style& style = *box.style;
+  const bool is_all = box.is_replaced && style.shadows.empty() && !style.has_outline;
   for (const css::FilterStep& step : style.filter) {
     if (step.shadow &&
         std::abs(step.shadow->x) + std::abs(step.shadow->y) + step.shadow->blur > kSlightPaint) {
       css::Shadow shadow = *step.shadow;
       shadow.blur *= 2;  // it is given as a standard deviation
-      add_shadow(shadow, style.color, area, into);
+      const bool is_faint = shadow.color.value_or(style.color).alpha <= kFaint;
+      const Patch anywhere{{{Span::anywhere(), Span::anywhere()}}};
+      add_shadow(shadow, style.color, is_all || is_faint ? area : anywhere, into);
     }
   }
 }
@@ -101,7 +107,6 @@ Patch background_area(const Frame& frame) {
 
 // A card's soft shadow. Cards that are larger than it reaches can put only a few on one word.
 double faint_reach(const Frame& frame) {
-  constexpr double kFaint = 0.25;
   constexpr double kFarthest = 40;
   const css::Style& style = *frame.box->style;
   double alpha = 0;
@@ -174,7 +179,7 @@ void add_backgrounds(const css::Style& style, const Patch& area, Patches& into) 
 void add_box_patches(const Frame& frame, bool with_background, Patches& into) {
   const Box& box = *frame.box;
   const css::Style& style = *box.style;
-  add_drop_shadows(style, {{frame.whole()}}, into);
+  add_drop_shadows(box, {{frame.whole()}}, into);
   if (box.doubt.may(css::kPaints) || style.filters_backdrop) into.push_back(unknown(frame.whole()));
   if (!style.visible) return;
   const double leeway = faint_reach(frame);
@@ -194,12 +199,6 @@ void add_box_patches(const Frame& frame, bool with_background, Patches& into) {
 void add_part_patches(const Box& part, const Frame& cell, bool fills_it, Patches& into) {
   const css::Style& style = *part.style;
   const css::Style& own = *cell.box->style;
-  for (const css::Shadow& shadow : style.shadows) {
-    const double by = std::abs(shadow.x) + std::abs(shadow.y) + shadow.spread + shadow.blur / 2;
-    if (by <= kSlightPaint) continue;
-    into.push_back({.spot = {cell.whole().grown(shadow.inset ? 0 : by)},
-                    .color = shadow.color.value_or(style.color)});
-  }
   const bool is_still = !own.has_transform() && cell.shift_x == Range{} && cell.shift_y == Range{};
   const bool is_sure = fills_it && is_still && own.visible && style.visible &&
                        style.background_clip == css::Edge::border;
@@ -207,8 +206,18 @@ void add_part_patches(const Box& part, const Frame& cell, bool fills_it, Patches
   if (part.doubt.may(css::kPaints) || style.filters_backdrop ||
       style.background_clip == css::Edge::text)
     into.push_back(unknown(cell.whole()));
+}
+
+void add_patches_around_part(const Box& part, const Region& region, Patches& into) {
+  const css::Style& style = *part.style;
+  for (const css::Shadow& shadow : style.shadows) {
+    const double by = std::abs(shadow.x) + std::abs(shadow.y) + shadow.spread + shadow.blur / 2;
+    if (by <= kSlightPaint) continue;
+    into.push_back({.spot = {region.grown(shadow.inset ? 0 : by)},
+                    .color = shadow.color.value_or(style.color)});
+  }
   if (style.has_outline && style.outline > kSlightPaint)
-    into.push_back(unknown(cell.whole().grown(style.outline + std::abs(style.outline_offset))));
+    into.push_back(unknown(region.grown(style.outline + std::abs(style.outline_offset))));
 }
 
 void add_outline(const Frame& frame, Patches& into) {
@@ -244,7 +253,7 @@ void add_inline_patches(const Box& box, const Frame& line, const Shift& shift, P
   const auto spread = [&](double by) {
     return Patch{{region.grown(by), area.spot.is_packed && by <= kSlightPaint}};
   };
-  add_drop_shadows(style, spread(0), under_text);
+  add_drop_shadows(box, spread(0), under_text);
   if (box.doubt.may(css::kPaints) || style.filters_backdrop)
     under_text.emplace_back(area).is_unknown = true;
   if (!style.visible) return;
@@ -261,6 +270,8 @@ void add_inline_patches(const Box& box, const Frame& line, const Shift& shift, P
     Patch& outline = over_text.emplace_back(spread(style.outline + std::abs(style.outline_offset)));
     outline.color = style.outline_color.value_or(style.color);
     outline.thickness = std::max(1.0, style.outline);
+    // It also goes around the blocks inside.
+    if (style.outline > kSlightPaint && is_split(box)) outline.spot.region.y = Span::anywhere();
   }
 }
 

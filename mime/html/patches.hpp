@@ -22,8 +22,10 @@ void add_backgrounds(const css::Style& style, const Patch& area, Patches& into);
 // Shadows, backgrounds and borders, the lowest first.
 void add_box_patches(const Frame& frame, bool with_background, Patches& into);
 
-// What a row or a column paints on one of its cells, and around it.
+// What a row or a column paints on one of its cells.
 void add_part_patches(const Box& part, const Frame& cell, bool fills_it, Patches& into);
+// Its shadows and its outline, if it lies in `region`.
+void add_patches_around_part(const Box& part, const Region& region, Patches& into);
 
 void add_outline(const Frame& frame, Patches& into);
 

@@ -179,20 +179,35 @@ class Setter {
   }
 
   // CSS 2, 17.5.1: columns and rows are painted in the areas of their cells.
-  void paint_under_cell(const Box& part, const Box& cell, const Place& place, bool fills_it) {
+  void paint_under_cell(const Box& part, const Box& cell, const Place& place, bool fills_it,
+                        bool ends_row = false) {
+    Region region = cell.frame->whole();
+    if (ends_row) region.x = Span::anywhere();  // other rows may have more cells
+    add_patches_around_part(part, region, under_);
     add_part_patches(part, *cell.frame, fills_it, under_);
     paint(under_, cell.frame->patches, place, Phase::blocks);
   }
 
   void paint_rows(const Box& part, const Box& inner, const Place& place) {
+    const Box* last = nullptr;
+    for (const Box* child : inner.laid_out()) last = child->hidden ? last : child;
+    if (last == nullptr) return paint_around_empty_row(part, place);
     for (const Box* child : inner.laid_out()) {
       if (child->hidden) continue;
       if (child->frame == nullptr) {
         paint_rows(part, *child, place);
       } else {
-        paint_under_cell(part, *child, place, true);
+        paint_under_cell(part, *child, place, true, child == last);
       }
     }
+  }
+
+  // Without a cell, nothing says where it is.
+  void paint_around_empty_row(const Box& part, const Place& place) {
+    const Box* outer = &part;
+    while (outer != nullptr && outer->frame == nullptr) outer = outer->outer();
+    add_patches_around_part(part, {Span::anywhere(), Span::anywhere()}, under_);
+    paint(under_, outer == nullptr ? scene_.canvas : outer->frame->patches, place, Phase::blocks);
   }
 
   // Of the box if it is a table, and of the anonymous tables in it.

@@ -59,14 +59,12 @@ class Widths {
       width.fits &= shrinks;
       width.is_roomy = wide_.most <= left;
     }
-    if (box_.style->aspect_ratio &&
-        (box_.style->height || box_.style->max_height || box_.style->min_height))
-      return of(kAnySize, false);
-    return width;
+    return follows_height() ? of(kAnySize, false) : width;
   }
 
   Width of(const css::Length& length) const {
     if (length.fit == Fit::room) return filling();
+    if (length.fit != Fit::none && follows_height()) return of(kAnySize, false);
     if (length.fit == Fit::content) return shrunk();
     if (length.fit != Fit::none) {
       Width width = of(length.fit == Fit::widest ? wide_ : narrow_, fits_);
@@ -98,6 +96,11 @@ class Widths {
   }
 
  private:
+  bool follows_height() const {
+    const css::Style& style = *box_.style;
+    return style.aspect_ratio && (style.height || style.max_height || style.min_height);
+  }
+
   Width of(const Range& size, bool is_given_room) const {
     Range spare = available_ - size;
     if (is_given_room) spare = larger(spare, {});

@@ -66,6 +66,15 @@ void keep_whole(css::Style& style, std::string_view name) {
       (!is_picture && !is_one_of(name, "button fieldset legend")))
     return;
   if (name == "legend" && display.layout == css::Layout::text) return;
+  const auto pulls = [](const css::Size& margin) {
+    return margin && std::min(margin->pixels, margin->percent) < 0;
+  };
+  // A browser may also make a block of it.
+  if (is_picture && display.layout > css::Layout::table &&
+      std::ranges::any_of(style.margin, pulls)) {
+    style.doubt.add("a picture as a part of a table", css::kPulls);
+    display = {css::Layout::block};
+  }
   if (is_picture || (display.layout != css::Layout::flex && display.layout != css::Layout::grid))
     display = {css::Layout::block,
                display.on_a_line || (is_picture && display.layout > css::Layout::table)};

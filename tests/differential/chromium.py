@@ -170,6 +170,8 @@ class Chromium:
         # A new document each time: a reused one keeps styles that it parsed in the other mode.
         self.call("Page.navigate", url="about:blank")
         self.call("Page.setDocumentContent", frameId=self.frame, html=html)
+        # Or else the pointer rests in the pane's corner, and :hover may apply.
+        self.call("Input.dispatchMouseEvent", type="mouseMoved", x=-9999, y=-9999)
         # A picture changes the layout when it arrives or fails.
         for _ in range(100 if "src=" in html else 0):
             if self.evaluate("[...document.images].every((image) => image.complete)"):
