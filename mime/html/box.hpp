@@ -61,6 +61,7 @@ struct Box : css::Element {
   Frame* frame = nullptr;     // unless it is inline, or a part of a table other than a cell
   std::vector<Frame*> lines;  // that an inline box paints on
   std::shared_ptr<TableGrid> grid;
+  double lift = 0;  // the most that negative margins inside it may raise its last line
   Range narrowest;  // its content's width if every line were broken
   Range widest;     // and if none were
 

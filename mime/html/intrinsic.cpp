@@ -12,6 +12,15 @@ namespace {
 using css::kLeft;
 using css::kRight;
 
+double pull_of(const Box& box) {
+  double pull = 0;
+  for (const css::Side side : {css::kTop, css::kBottom}) {
+    if (const css::Size& margin = box.style->margin.at(side))
+      pull -= std::min(0.0, resolve(*margin, kAnySize).least);
+  }
+  return box.doubt.may(css::kPulls) ? kUnknown : pull;
+}
+
 class FlowMeasure {
  public:
   explicit FlowMeasure(const Box& container)
@@ -204,6 +213,7 @@ void measure(Box& box) {
   for (Box* child : box.laid_out()) {
     measure(*child);
     box.holds_column_break |= child->holds_column_break;
+    if (child->is_in_flow() && !child->is_text()) box.lift += child->lift + pull_of(*child);
     box.holds_picture_of_any_width |= child->holds_picture_of_any_width;
   }
   if (box.is_inline() || box.is_row_or_group()) return;

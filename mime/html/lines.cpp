@@ -344,9 +344,11 @@ Frame& Lines::finish(const Floats& floats) {
     const double own = std::max(
         block.frame->height.most,
         block.slack < 0 && !block.frame->clips_y ? block.content.most + block.edges[kTop].most : 0);
-    // A negative margin on one side of the baseline takes nothing from the other side.
+    // A negative margin on one side of the baseline takes nothing from the other side. If one
+    // inside lifts the baseline out of the box, the box sinks by as much.
     const double height =
-        own + (larger(block.margins[kTop], {}) + larger(block.margins[kBottom], {})).most;
+        own + (larger(block.margins[kTop], {}) + larger(block.margins[kBottom], {})).most +
+        block.frame->box->lift;
     boxes += height;
     tallest = std::max(tallest, height);
   }
