@@ -229,7 +229,8 @@ HeightLimits::HeightLimits(const Box& box, const Room& room, const Range& width)
   shrinks_ = style.max_height && style.max_height->fit != Fit::none;
   grows_ |= wanted_ && room.is_tall && style.height && is_all_of_it(*style.height) &&
             std::max(style.overflow_x, style.overflow_y) != css::Overflow::scroll;
-  if (!wanted_ && style.aspect_ratio && !box.is_replaced) {
+  // A ratio is not for the parts of a table (CSS Sizing 4, 5.1).
+  if (!wanted_ && style.aspect_ratio && !box.is_replaced && box.layout() <= css::Layout::table) {
     wanted_ = Range{std::max(0.0, (width.least - edges.most) / *style.aspect_ratio - edges.most -
                                       (sides[kLeft] + sides[kRight]).most / *style.aspect_ratio),
                     std::min(kUnknown, width.most / *style.aspect_ratio)};

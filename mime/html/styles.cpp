@@ -136,7 +136,6 @@ const css::Style& Styles::of_generated(const css::Sources& sources, Pseudo pseud
                                        const css::Style& parent) {
   css::Style& style = styles_.emplace_back(cascade_.compute(sources, pseudo, parent));
   keep_whole(style, "");
-  if (style.display.layout > css::Layout::table) style.aspect_ratio.reset();  // CSS Sizing 4, 5.1
   return style;
 }
 
