@@ -245,8 +245,8 @@ void add_inline_patches(const Box& box, const Frame& line, const Shift& shift, P
                 {-up, -up, line.height.most + down, -down}};
   // The line before shows most of its letters if this reaches no further than their middle.
   const double tolerated = 0.5 * std::min(height, line_height_of(*line.holder->box->style).least);
-  const bool is_flat = (line.is_one_line && box.lines.size() == 1 && !is_split(box)) ||
-                       std::max(up, down) <= tolerated;
+  const bool is_whole = line.is_one_line && box.lines.size() == 1 && !is_split(box);
+  const bool is_flat = is_whole || std::max(up, down) <= tolerated;
   const bool is_shifted = shift.x != Range{} || shift.y != Range{};
   region = {region.x.moved(shift.x), region.y.moved(shift.y)};
   const Patch area{{region, is_flat && !line.is_tangled && !is_shifted}};
@@ -263,6 +263,7 @@ void add_inline_patches(const Box& box, const Frame& line, const Shift& shift, P
   add_inline_shadows(style, region, true, under_text);
   add_inline_borders(style, area, under_text);
   // Each line's part is painted after the text of the line before.
+  if (!is_whole) add_inline_shadows(style, region, false, over_text);
   if (!is_flat)
     over_text.insert(over_text.end(), under_text.begin() + static_cast<long>(first),
                      under_text.end());

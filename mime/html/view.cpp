@@ -95,6 +95,8 @@ void settle(Box& box) {
   if (box.name == "body" && (style.display.on_a_line || style.is_out_of_flow()) &&
       outer != nullptr && style.right_to_left != outer->style->right_to_left)
     add({"a body out of the flow that runs the other way", css::kMoves});
+  // Browsers differ on what lies under the root.
+  if (outer == nullptr && style.blend != css::Blend::normal) add({"a root that blends"});
   // A browser may keep the elements in it, and they may paint anywhere.
   if (style.content_image && !box.children.empty() && !is_replaced(box.name))
     add({"content that may be replaced", css::kResizes | css::kPaints | css::kMoves});
