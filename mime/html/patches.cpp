@@ -311,9 +311,10 @@ void add_halos(const Box& text, std::span<const Word> run, double decoration, do
     Span& x = over_text.back().spot.region.x;
     x = {std::min(x.first, 0.0), x.last, x.end + 3 * size, std::min(x.after, 0.0)};
   }
+  // Its corners are pointed, up to twice its width.
   if (style.stroke > size / 8)
     over_text.push_back(
-        {.spot = {around(style.stroke / 2)}, .color = style.stroke_color.value_or(style.color)});
+        {.spot = {around(2 * style.stroke)}, .color = style.stroke_color.value_or(style.color)});
   if (decoration > size / 4)
     over_text.push_back(
         {.spot = {{around(0).x,

@@ -109,8 +109,11 @@ class Setter {
     add_backgrounds(*canvas_->style,
                     {.shape = canvas_->style->visible ? Patch::Shape::fill : Patch::Shape::blot},
                     under_);
-    if (canvas_->style->background_clip == css::Edge::text)
+    // Browsers differ on whether the canvas can be clipped to the text.
+    if (canvas_->style->background_clip == css::Edge::text) {
       under_.push_back({.color = canvas_->style->background});
+      if (!canvas_->style->images.empty()) under_.push_back({.is_unknown = true});
+    }
     if (canvas_->doubt.may(css::kPaints)) under_.push_back({.is_unknown = true});
     paint(under_, scene_.canvas, place, Phase::own);
     add(root, place);
@@ -243,7 +246,10 @@ class Setter {
     if (!is_unbounded)
       under_.back().thickness =
           std::max(1.0, std::min(box.frame->width.most, box.frame->height.most));
-    paint(under_, box.frame->patches, place, Phase::lines);
+    // The parts of a control, such as a video's buttons, are positioned.
+    Place layer = place;
+    if (box.name != "img") layer.stack = place.context;
+    paint(under_, box.frame->patches, layer, box.name == "img" ? Phase::lines : Phase::above);
     if (is_part_of_message(source)) add_ink(box, source, place, Phase::lines);
   }
 
