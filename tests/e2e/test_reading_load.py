@@ -127,7 +127,10 @@ def test_a_helper_that_dies_at_work_costs_no_mail_its_file(stage):
         assert not answers
 
 
-def test_archives_are_unpacked_within_the_memory_limit_and_read_whole(stopped):
+def test_archives_are_unpacked_within_the_memory_limit_and_read_whole(stopped, monkeypatch):
+    # AddressSanitizer would keep what was freed.
+    monkeypatch.setenv("ASAN_OPTIONS", os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0")
+
     def peak_megabytes():
         status = Path(f"/proc/{stage.process.pid}/status").read_text()
         return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) >> 10
