@@ -6,6 +6,8 @@
 #include <deque>
 #include <thread>
 
+#include "gateway/base/waking.hpp"
+
 namespace postern {
 
 struct IoThreads::Loops {
@@ -25,6 +27,7 @@ IoThreads::IoThreads() : loops_(std::make_unique<Loops>()) {
 
 IoThreads::~IoThreads() {
   stop();
+  wait_for_wakers();
 }
 
 Executor IoThreads::next() {

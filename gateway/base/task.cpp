@@ -5,25 +5,19 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <mutex>
-#include <shared_mutex>
+
+#include "gateway/base/waking.hpp"
 
 namespace postern {
 
 namespace asio = boost::asio;
-
-namespace {
-
-// A thread that resumes a task may still be waking its loop when the task has ended.
-std::shared_mutex resuming;
-
-}  // namespace
 
 Task<> suspend(const std::function<void(Resume)>& begin) {
   const auto initiate = [&begin]<typename Handler>(Handler handler) {
     // A copy, since the task may go on, and end, before this call returns.
     const auto call = begin;
     call([waiting = std::make_shared<Handler>(std::move(handler))] {
-      const std::shared_lock lock(resuming);
+      const std::shared_lock lock(waking);
       asio::post(std::move(*waiting));
     });
   };
@@ -78,7 +72,7 @@ void wait_for(Task<> task) {
   asio::io_context loop(1);
   std::future<void> end = start(loop.get_executor(), std::move(task));
   loop.run();
-  const std::lock_guard none_is_resuming(resuming);
+  wait_for_wakers();
   end.get();
 }
 

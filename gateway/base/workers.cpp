@@ -4,6 +4,8 @@
 #include <boost/asio/thread_pool.hpp>
 #include <mutex>
 
+#include "gateway/base/waking.hpp"
+
 namespace postern {
 
 struct Workers::Pool {
@@ -16,6 +18,7 @@ Workers::Workers(std::size_t threads) : pool_(std::make_unique<Pool>(threads)) {
 
 Workers::~Workers() {
   if (pool_->threads) pool_->threads->join();
+  wait_for_wakers();
 }
 
 Executor Workers::executor() {
@@ -27,6 +30,7 @@ Task<> Workers::perform(std::function<void()> work) {
   const Executor threads = executor();
   std::exception_ptr failure;
   co_await suspend([&](Resume resume) {
+    const std::shared_lock lock(waking);
     boost::asio::post(threads, [&, resume = std::move(resume)] {
       try {
         work();
