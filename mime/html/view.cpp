@@ -67,6 +67,14 @@ bool escapes_a_shape(const Box& box) {
   return false;
 }
 
+void add_doubts_about_row(Box& row) {
+  const css::Style& style = *row.style;
+  if (is_displaced(style) && style.position != css::Position::sticky)
+    row.doubt.add("a row that is moved", css::kMoves);
+  if (!style.visible || style.clip_inset || style.has_outline)
+    row.doubt.add("a style for a row", style.visible ? css::kOwnText : css::kResizes);
+}
+
 // Gives the box what follows from its style and from its parent.
 void settle(Box& box) {
   const css::Style& style = *box.style;
@@ -84,10 +92,7 @@ void settle(Box& box) {
     add({outer->doubt.reason,
          has_frame ? css::kOwnText : static_cast<css::Reach>(outer->doubt.reach & ~css::kPaints)});
   }
-  if (box.is_row_or_group() && is_displaced(style) && style.position != css::Position::sticky)
-    add({"a row that is moved", css::kMoves});
-  if (box.is_row_or_group() && (!style.visible || style.clip_inset || style.has_outline))
-    add({"a style for a row", style.visible ? css::kOwnText : css::kResizes});
+  if (box.is_row_or_group()) add_doubts_about_row(box);
   if ((box.is_inline() && style.clip_inset) || escapes_a_shape(box)) add({"a clip shape"});
   if (style.skips_content && (box.is_inline() || box.layout() >= css::Layout::table))
     add({"content that may be skipped", css::kResizes});
