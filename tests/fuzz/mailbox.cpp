@@ -30,8 +30,9 @@ class Inbox {
 }  // namespace
 
 void fuzz(std::string_view input) {
-  static std::optional<Inbox> inbox;
-  if (!inbox || inbox->is_changed()) inbox.emplace();
+  // Made at once, so that it ends before the OpenSSL that it starts.
+  static std::optional<Inbox> inbox(std::in_place);
+  if (inbox->is_changed()) inbox.emplace();
   require(inbox->converse(input).ends_with("\r\n"));
 }
 
