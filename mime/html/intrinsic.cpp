@@ -199,8 +199,8 @@ Contribution contribution_of(const Box& box) {
   if (box.is_replaced) own.narrowest.least = own.widest.least = 0;
   if (const auto least = given(style.min_width)) combine(*least, larger);
   if (box.layout() == css::Layout::table) combine({content.narrowest, content.narrowest}, larger);
-  if (box.doubt.may(css::kResizes) || (style.aspect_ratio && !style.width && !box.is_replaced &&
-                                       (style.height || style.min_height || style.max_height)))
+  if (box.doubt.may(css::kResizes) ||
+      (width_follows_height(style) && !style.width && !box.is_replaced))
     own = {kAnySize, kAnySize};
   const Range around = margins[kLeft] + margins[kRight];
   return {own.narrowest + around, own.widest + around};

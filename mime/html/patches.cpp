@@ -24,6 +24,10 @@ css::Color faded(css::Color color, double share) {
   return color;
 }
 
+double reach_of(const css::Shadow& shadow) {
+  return std::abs(shadow.x) + std::abs(shadow.y) + shadow.spread + shadow.blur / 2;
+}
+
 Region cast(const Region& region, const css::Shadow& shadow, double by) {
   return Region{region.x.moved(Range::exactly(shadow.x)), region.y.moved(Range::exactly(shadow.y))}
       .grown(by);
@@ -122,7 +126,7 @@ double faint_reach(const Frame& frame) {
 
 void add_inline_shadows(const css::Style& style, const Region& region, bool inset, Patches& into) {
   for (const css::Shadow& shadow : style.shadows) {
-    const double by = std::abs(shadow.x) + std::abs(shadow.y) + shadow.spread + shadow.blur / 2;
+    const double by = reach_of(shadow);
     if (by > kSlightPaint && shadow.inset == inset)
       add_shadow(shadow, style.color, {{region}}, into);
   }
@@ -211,7 +215,7 @@ void add_part_patches(const Box& part, const Frame& cell, bool fills_it, Patches
 void add_patches_around_part(const Box& part, const Region& region, Patches& into) {
   const css::Style& style = *part.style;
   for (const css::Shadow& shadow : style.shadows) {
-    const double by = std::abs(shadow.x) + std::abs(shadow.y) + shadow.spread + shadow.blur / 2;
+    const double by = reach_of(shadow);
     if (by <= kSlightPaint) continue;
     into.push_back({.spot = {region.grown(shadow.inset ? 0 : by)},
                     .color = shadow.color.value_or(style.color)});

@@ -59,12 +59,12 @@ class Widths {
       width.fits &= shrinks;
       width.is_roomy = wide_.most <= left;
     }
-    return follows_height() ? of(kAnySize, false) : width;
+    return width_follows_height(*box_.style) ? of(kAnySize, false) : width;
   }
 
   Width of(const css::Length& length) const {
     if (length.fit == Fit::room) return filling();
-    if (length.fit != Fit::none && follows_height()) return of(kAnySize, false);
+    if (length.fit != Fit::none && width_follows_height(*box_.style)) return of(kAnySize, false);
     if (length.fit == Fit::content) return shrunk();
     if (length.fit != Fit::none) {
       Width width = of(length.fit == Fit::widest ? wide_ : narrow_, fits_);
@@ -96,11 +96,6 @@ class Widths {
   }
 
  private:
-  bool follows_height() const {
-    const css::Style& style = *box_.style;
-    return style.aspect_ratio && (style.height || style.max_height || style.min_height);
-  }
-
   Width of(const Range& size, bool is_given_room) const {
     Range spare = available_ - size;
     if (is_given_room) spare = larger(spare, {});
@@ -150,6 +145,10 @@ css::Sides<double> borders_of(const Box& box) {
   const double share = !is_between ? 1 : (box.layout() == css::Layout::cell ? 0.5 : 0);
   return {share * style.border(kTop), share * style.border(kRight), share * style.border(kBottom),
           share * style.border(kLeft)};
+}
+
+bool width_follows_height(const css::Style& style) {
+  return style.aspect_ratio && (style.height || style.max_height || style.min_height);
 }
 
 css::Sides<Range> edges_of(const Box& box, const Range& containing_width) {

@@ -98,4 +98,7 @@ bool is_flow_root(const Box& box);
 bool is_contained(const Box& box);
 bool is_size_contained(const Box& box);
 
+// By its `aspect-ratio`.
+bool width_follows_height(const css::Style& style);
+
 }  // namespace postern::mime
