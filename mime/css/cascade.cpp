@@ -68,6 +68,12 @@ bool mentions_any(Tokens tokens, const std::set<std::string, std::less<>>& names
   });
 }
 
+// What the late pass leaves alone.
+auto settled_early(Style& s) {
+  return std::tie(s.font_size, s.size_keyword, s.has_absolute_size, s.face, s.is_generic_monospace,
+                  s.glyphs, s.color, s.dark_scheme);
+}
+
 Style unset_below(const InheritedStyle& parent) {
   return {parent};
 }
@@ -170,22 +176,24 @@ void Cascade::apply(const Ordered& ordered, bool early, const Style& parent, Sty
                   &sheet_.embedded_fonts,
                   early,
                   parent.font_size,
-                  sheet_.has_wide_filters};
+                  sheet_.has_wide_filters,
+                  parent.has_absolute_size};
   context.units.pane = sheet_.pane;
   context.units.dark = style.dark_scheme;
+  const auto settled =
+      std::apply([](auto... values) { return std::tuple(values...); }, settled_early(style));
   for (const Declaration* declaration : ordered.declarations) {
     const Property* property = declaration->property;
     if (property == nullptr || property->pass == (early ? Pass::late : Pass::early)) continue;
     context.units.quirks = sheet_.quirks && property->quirky;
-    // The late pass leaves alone what the early one has settled.
-    const auto settled = std::tuple(style.font_size, style.color, style.dark_scheme);
     if (declaration->value.size() == 1 && declaration->value[0].is("revert")) {
       property->copy(reverted(ordered, parent), style);
     } else {
       apply_one(*declaration, *property, context, parent, style);
     }
-    if (!early) std::tie(style.font_size, style.color, style.dark_scheme) = settled;
+    if (!early && property->pass == Pass::both) settled_early(style) = settled;
   }
+  if (early) fit_size_to_family(style, parent, sheet_.quirks);
 }
 
 Style Cascade::reverted(const Ordered& ordered, const Style& parent) {

@@ -19,6 +19,7 @@ struct Context {
   bool early = false;
   double parent_font_size = kDefaultFontSize;
   bool has_wide_filters = false;
+  bool parent_has_absolute_size = false;
 };
 
 // Other values depend on the font size and the colour, so those are read in an early pass.
@@ -55,6 +56,9 @@ bool is_known_property(std::string_view name);
 
 // The standard name, for one that is the same property with "-webkit-" before it.
 std::string_view without_vendor(std::string_view name);
+
+// A browser has smaller sizes for the family `monospace`. They hold unless a size is absolute.
+void fit_size_to_family(Style& style, const Style& parent, bool quirks);
 
 Properties reaching(Reach reach, Properties properties);
 

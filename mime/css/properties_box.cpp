@@ -319,10 +319,21 @@ bool read_clear(Tokens value, const Context& /*context*/, S& style) {
   return true;
 }
 
-Properties sizes() {
+// They decide whether a box is in the flow, and whether it is on a line.
+Properties kinds() {
   return {
       simple<&S::display>("display", display),
       {"float", read_float, copy_members<&S::floats>},
+      simple<&S::position>("position", keywords<Position>({{"static", Position::in_flow},
+                                                           {"relative", Position::relative},
+                                                           {"sticky", Position::sticky},
+                                                           {"absolute", Position::absolute},
+                                                           {"fixed", Position::fixed}})),
+  };
+}
+
+Properties sizes() {
+  return {
       {"clear", read_clear, copy_members<&S::clears>},
       quirky(simple<&S::width>("width", extent("auto"))),
       quirky(simple<&S::height>("height", extent("auto"))),
@@ -368,11 +379,6 @@ Properties sizes() {
 
 Properties places() {
   return {
-      simple<&S::position>("position", keywords<Position>({{"static", Position::in_flow},
-                                                           {"relative", Position::relative},
-                                                           {"sticky", Position::sticky},
-                                                           {"absolute", Position::absolute},
-                                                           {"fixed", Position::fixed}})),
       simple<&S::z_index>(
           "z-index",
           [](const Token& token, const Context& context) -> std::optional<std::optional<double>> {
@@ -392,7 +398,9 @@ Properties places() {
 }  // namespace
 
 Properties box_properties() {
-  Properties properties = reaching(kResizes, sizes());
+  Properties properties = reaching(kResizes | kSpills, sizes());
+  std::ranges::move(reaching(kResizes | kSpills | kMoves | kPulls, kinds()),
+                    std::back_inserter(properties));
   std::ranges::move(reaching(kMoves, places()), std::back_inserter(properties));
   properties.push_back(simple<&S::outline_color>("outline-color", own_color));
   add_sides<&S::margin>(properties, "margin", "margin-{}", offset, kResizes | kMoves | kPulls);

@@ -151,7 +151,7 @@ bool add_tracks(Tokens value, const Context& context, Tracks& into) {
 
 // What cannot be read here may be valid all the same.
 bool doubt_grid(S& style) {
-  style.doubt.add("a grid that is not worked out", kResizes);
+  style.doubt.add("a grid that is not worked out", kResizes | kSpills);
   return true;
 }
 
@@ -196,7 +196,7 @@ bool read_columns(Tokens value, const Context& context, S& style) {
       if (*number) count = *number;
     } else {
       width = size_of(token, context.units);
-      if (!width) style.doubt.add("a column height", kResizes);
+      if (!width) style.doubt.add("a column height", kResizes | kSpills);
     }
   }
   if (value.empty()) return false;
@@ -230,7 +230,7 @@ Property one_spacing(std::string name) {
 
 Properties layout_properties() {
   return reaching(
-      kResizes,
+      kResizes | kSpills,
       {
           aligns<&S::justify_content>("justify-content"),
           aligns<&S::justify_items>("justify-items"),

@@ -6,7 +6,19 @@ namespace {
 
 using mime::is_one_of;
 
-std::optional<double> font_size(const Token& token, const Context& context) {
+struct FontSize {
+  double pixels = 0;
+  bool is_keyword = false;
+  bool is_absolute = false;
+
+  void give_to(Style& style) const {
+    style.font_size = pixels;
+    style.size_keyword = is_keyword ? pixels : 0;
+    style.has_absolute_size = is_absolute;
+  }
+};
+
+std::optional<FontSize> font_size(const Token& token, const Context& context) {
   static const auto named = keywords<double>({{"xx-small", 9},
                                               {"x-small", 10},
                                               {"small", 13},
@@ -17,11 +29,25 @@ std::optional<double> font_size(const Token& token, const Context& context) {
                                               {"xxx-large -webkit-xxx-large", 48}});
   Units units = context.units;
   units.percent_basis = units.font_size;
-  if (token.is_any("smaller larger")) return units.font_size * (token.is("larger") ? 1.2 : 1 / 1.2);
-  if (token.is("math")) return units.font_size;
-  if (const auto size = size_of(token, units))
-    return std::clamp(size->of(units.font_size), 0.0, 10'000.0);
-  return named(token, context);
+  FontSize own{.pixels = units.font_size, .is_absolute = context.parent_has_absolute_size};
+  if (token.is("math")) return own;
+  if (token.is_any("smaller larger")) {
+    own.pixels *= token.is("larger") ? 1.2 : 1 / 1.2;
+    return own;
+  }
+  if (const auto size = size_of(token, units)) {
+    own.pixels = std::clamp(size->of(units.font_size), 0.0, 10'000.0);
+    own.is_absolute |= token.kind != Kind::percentage && !is_one_of(token.text, "em ex ch");
+    return own;
+  }
+  const auto size = named(token, context);
+  return size ? std::optional(FontSize{*size, true}) : std::nullopt;
+}
+
+bool read_size(Tokens value, const Context& context, Style& style) {
+  const auto size = value.size() == 1 ? font_size(value[0], context) : std::nullopt;
+  if (size) size->give_to(style);
+  return size.has_value();
 }
 
 std::optional<LineHeight> line_height(const Token& token, const Context& context) {
@@ -58,6 +84,8 @@ bool read_family(Tokens value, const Context& context, Style& style) {
       any([](auto& name) { return mime::contains(name, "mono") || name.starts_with("courier"); })) {
     style.face = Face::monospace;
   }
+  style.is_generic_monospace =
+      value.size() == 1 && value[0].kind == Kind::ident && first == "monospace";
   style.glyphs = first == "symbol" ? Glyphs::greek : Glyphs::letters;
   if (first.starts_with("wingdings") || is_one_of(first, "webdings marlett")) {
     style.glyphs = Glyphs::dingbats;
@@ -103,7 +131,7 @@ Tokens after_font_keywords(Tokens value) {
 // CSS Fonts 4, 2.8
 bool read_font(Tokens value, const Context& context, Style& style) {
   const Tokens all = value;
-  std::optional<double> size = 13;
+  std::optional<FontSize> size = FontSize{.pixels = 13, .is_absolute = true};
   std::optional<LineHeight> height = LineHeight{.is_normal = true};
   if (!is_one_of(keyword_of(value), "caption icon menu message-box small-caption status-bar")) {
     value = after_font_keywords(value);
@@ -114,7 +142,7 @@ bool read_font(Tokens value, const Context& context, Style& style) {
     value = value.subspan(has_height ? 3 : 1);
   }
   if (!size || !height || !read_family(value, context, style)) return false;
-  if (context.early) style.font_size = *size;
+  if (context.early) size->give_to(style);
   style.line_height = *height;
   style.glyph_scale = 1;
   style.bold = std::ranges::any_of(all, is_heavy);
@@ -317,12 +345,15 @@ Properties ink_properties() {
 Properties line_properties() {
   using enum Breaking;
   return {
-      early(quirky(simple<&S::font_size>("font-size", font_size))),
+      early(quirky({"font-size", read_size,
+                    copy_members<&S::font_size, &S::size_keyword, &S::has_absolute_size>})),
       {"font", read_font,
-       copy_members<&S::font_size, &S::line_height, &S::face, &S::glyphs, &S::glyph_scale, &S::bold,
+       copy_members<&S::font_size, &S::size_keyword, &S::has_absolute_size, &S::line_height,
+                    &S::face, &S::is_generic_monospace, &S::glyphs, &S::glyph_scale, &S::bold,
                     &S::small_capitals>,
        Pass::both},
-      {"font-family", read_family, copy_members<&S::face, &S::glyphs>},
+      early({"font-family", read_family,
+             copy_members<&S::face, &S::is_generic_monospace, &S::glyphs>}),
       simple<&S::bold>("font-weight",
                        [](const Token& token, const Context&) {
                          const bool is_valid =
@@ -380,6 +411,29 @@ Properties line_properties() {
 }
 
 }  // namespace
+
+void fit_size_to_family(Style& style, const Style& parent, bool quirks) {
+  constexpr double kMonospaceShare = 13.0 / 16;
+  struct Sizes {
+    double named, standard, quirky;
+  };
+  constexpr auto kMonospace = std::to_array<Sizes>({{9, 9, 9},
+                                                    {10, 10, 9},
+                                                    {13, 12, 10},
+                                                    {16, 13, 13},
+                                                    {18, 16, 16},
+                                                    {24, 20, 20},
+                                                    {32, 26, 26},
+                                                    {48, 39, 40}});
+  const auto* const sizes = std::ranges::find(kMonospace, style.size_keyword, &Sizes::named);
+  if (sizes != kMonospace.end()) {
+    style.font_size =
+        !style.is_generic_monospace ? sizes->named : (quirks ? sizes->quirky : sizes->standard);
+  } else if (!style.has_absolute_size &&
+             style.is_generic_monospace != parent.is_generic_monospace) {
+    style.font_size *= style.is_generic_monospace ? kMonospaceShare : 1 / kMonospaceShare;
+  }
+}
 
 Properties text_properties() {
   Properties properties = ink_properties();

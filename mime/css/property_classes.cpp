@@ -59,7 +59,7 @@ constexpr std::string_view kHarmless =
     "transition-timing-function border-image-repeat border-image-slice border-image-width "
     "mask-clip mask-composite mask-mode mask-origin mask-position mask-position-x mask-position-y "
     "mask-repeat mask-size mask-box-image-outset mask-box-image-repeat mask-box-image-slice "
-    "mask-box-image-width offset-anchor offset-distance offset-position offset-rotate "
+    "mask-box-image-width offset-anchor offset-distance offset-rotate "
     "perspective-origin perspective-origin-x perspective-origin-y transform-origin-z "
     "shape-image-threshold shape-margin text-box-edge text-emphasis-color text-emphasis-position "
     "text-orientation column-fill column-span column-wrap column-rule-break column-rule-color "
@@ -112,7 +112,7 @@ constexpr auto kUnknown = std::to_array<Unknown>({
     {"mask mask-image mask-box-image mask-box-image-source", "a mask", kOwnText, "", is_no_image},
     {"-webkit-text-security", "text-security", kOwnText, "none"},
     {"-webkit-box-reflect", "a reflection", kMoves, "none"},
-    {"offset offset-path", "a motion path", kMoves, "none normal auto"},
+    {"offset offset-path offset-position", "a motion path", kMoves, "none normal auto"},
     {"position-area position-try position-try-fallbacks", "anchor positioning", kMoves, "none"},
     {"transform-box", "a transform box", kOwnText, "view-box border-box stroke-box"},
     {"border-image border-image-source", "a border image", kPaints, "", is_no_image},
@@ -140,7 +140,7 @@ constexpr auto kUnknown = std::to_array<Unknown>({
     {"math-depth", "a script size", kResizes, "", is_zero},
     {"quotes hyphenate-character", "a long mark", kResizes, "auto none", is_short},
     {"margin-trim", "trimmed margins", kResizes, "none"},
-    {"column-height", "a column height", kResizes, "auto"},
+    {"column-height", "a column height", kResizes | kSpills, "auto"},
     {"flex-line-count", "balanced flex lines", kResizes, "", is_one},
     {"object-view-box", "a view box", kResizes, "none"},
     {"contain-intrinsic-size contain-intrinsic-width contain-intrinsic-height "

@@ -59,6 +59,7 @@ inline constexpr Reach kPaints = 1;   // its box, in any colour
 inline constexpr Reach kResizes = 2;  // and so pushes what follows
 inline constexpr Reach kMoves = 4;    // what it paints, to any place
 inline constexpr Reach kPulls = 8;    // what follows, to any place
+inline constexpr Reach kSpills = 16;  // its content, onto what follows
 
 struct Doubt {
   std::string_view reason;
@@ -146,6 +147,9 @@ struct Variables;
 struct InheritedStyle {
   std::shared_ptr<const Variables> variables;
   double font_size = kDefaultFontSize;
+  double size_keyword = kDefaultFontSize;  // the size that it names, or 0
+  bool has_absolute_size = false;          // it does not follow from a keyword, here or above
+  bool is_generic_monospace = false;
   double glyph_scale = 1;  // font-size-adjust
   double zoomed = 1;       // here and above
   LineHeight line_height{.is_normal = true};

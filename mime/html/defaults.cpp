@@ -131,13 +131,14 @@ std::string nonzero_dimension(std::string_view value) {
 
 // HTML 15.3.4
 std::string font_size(std::string_view value) {
-  constexpr std::array kSizes{10, 13, 16, 18, 24, 32, 48};
+  constexpr std::array kSizes{"x-small", "small",    "medium",   "large",
+                              "x-large", "xx-large", "xxx-large"};
   value = trim(value);
   const bool relative = value.starts_with('+') || value.starts_with('-');
   const int number = number_or<short>(value.substr(relative ? 1 : 0), -1);
   if (number < 0) return "";
   const int size = relative ? 3 + (value.starts_with('-') ? -number : number) : number;
-  return fmt::format("{}px", kSizes.at(std::clamp(size, 1, 7) - 1));
+  return kSizes.at(std::clamp(size, 1, 7) - 1);
 }
 
 // Anything that could end the declaration makes the value invalid.
@@ -258,10 +259,6 @@ constexpr auto kHints = std::to_array<Hint>({
     {"bordercolor", "table", "border-color", color},
     {"rules", "table", "border-collapse", collapsing},
     {"text", "body", "color", color},
-    {"leftmargin", "body", "margin-inline", pixels},
-    {"topmargin", "body", "margin-block", pixels},
-    {"marginwidth", "body", "margin-inline", pixels},
-    {"marginheight", "body", "margin-block", pixels},
     {"hspace", kPictures, "margin-inline", dimension},
     {"vspace", kPictures, "margin-block", dimension},
     {"size", "font", "font-size", font_size},
@@ -305,6 +302,14 @@ const css::Element* ancestor(const css::Element& element, std::string_view name)
   return found;
 }
 
+// Of two names for one margin, Chromium takes the later.
+void add_page_margins(const css::Element& body, const auto& add) {
+  for (const markup::Attribute& one : body.attributes) {
+    if (is_one_of(one.name, "leftmargin marginwidth")) add("margin-inline", pixels(one.value));
+    if (is_one_of(one.name, "topmargin marginheight")) add("margin-block", pixels(one.value));
+  }
+}
+
 }  // namespace
 
 const css::RuleIndex& default_rules(bool quirks) {
@@ -334,6 +339,7 @@ std::string presentational_hints(const css::Element& element) {
         (table->attribute("rules") || number_or(table->attribute("border").value_or("0"), 1.0) > 0))
       add("border", "1px inset gray");
   }
+  if (element.name == "body") add_page_margins(element, add);
   std::uint64_t likely = 0;
   for (const markup::Attribute& one : element.attributes)
     likely |= kHintSieve[sieve_index(one.name)];

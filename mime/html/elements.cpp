@@ -73,6 +73,11 @@ css::Doubt doubt_about(const Box& element) {
     return {"a thick frame on some sides", css::kResizes | css::kPaints};
   if (element.contents.empty() && element.attribute("contenteditable"))
     return {"an empty field, which has a line", css::kResizes};
+  if (element.name == "details" && element.layout() <= css::Layout::text)
+    return {"details on a line, which hold blocks", css::kResizes | css::kPulls};
+  if (element.name == "details" &&
+      std::ranges::count(element.children, "summary", &css::Element::name) == 0)
+    return {"details with the browser's own summary", css::kResizes};
   // What comes after it may be on the line before it.
   if (!element.style->display.on_a_line && (element.name == "embed" || is_in_ruby(element)))
     return {"a block that may be none", css::kResizes | css::kPulls};

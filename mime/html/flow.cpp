@@ -37,13 +37,13 @@ class Flow {
         is_root_(is_root),
         at_top_(!is_root && block.edges[kTop].most == 0),
         // HTML 15.3.9
-        drops_margins_(layout.quirks() && is_one_of(container.name, "body td th")) {
+        drops_margins_(layout.quirks() && (is_one_of(container.name, "body td th") ||
+                                           container.layout() == css::Layout::cell)) {
     advance_floats(block.edges[kTop].least);
   }
 
   bool run(bool has_free_height) {
     const InlineContext context{container_.style};
-    if (container_.name == "details" && !has_summary()) add_line_for_marker(context);
     for (Box* child : container_.laid_out()) add(*child, context);
     const bool has_marker =
         container_.layout() == css::Layout::list_item || container_.name == "summary";
@@ -51,6 +51,7 @@ class Flow {
       y_.most += is_empty_ ? line_height_of(*container_.style).most + container_.style->lead_in : 0;
     finish_lines();
     block_.is_empty = is_empty_ && !is_root_;
+    allow_joining();
     if (drops_margins_) pending_.positive.least = 0;
     if (at_top_ && is_empty_) block_.top.join(pending_);
     if (!is_root_ && block_.edges[kBottom].most == 0 && has_free_height &&
@@ -72,15 +73,6 @@ class Flow {
   }
 
  private:
-  bool has_summary() const {
-    return std::ranges::count(container_.contents, "summary", &Box::name) > 0;
-  }
-
-  void add_line_for_marker(const InlineContext& context) {
-    lines_.add_break(context);
-    finish_lines();
-  }
-
   void advance_floats(double distance) {
     if (floats_.hang == 0) return;
     floats_.hang = std::max(0.0, floats_.hang - distance);
@@ -99,8 +91,19 @@ class Flow {
     advance_floats(distance.least);
   }
 
-  void settle_margin() {
+  // If the last thing turns out empty, the margin after it joins the one before (CSS 2, 8.3.1).
+  void allow_joining() {
+    if (!last_may_be_empty_) return;
+    pending_.positive.least = pending_.negative.most = 0;
+    if (may_be_at_top_) block_.top.join(pending_);
+  }
+
+  // Before a thing that has content, or that may have.
+  void settle_margin(bool may_be_empty) {
     follow_margin();
+    allow_joining();
+    may_be_at_top_ = may_be_empty && (at_top_ || may_be_at_top_);
+    last_may_be_empty_ = may_be_empty;
     if (drops_margins_ && is_empty_) pending_.positive.least = 0;
     if (std::exchange(at_top_, false)) block_.top.join(std::exchange(pending_, {}));
     advance(std::exchange(pending_, {}).size());
@@ -128,7 +131,7 @@ class Flow {
 
   void finish_lines() {
     if (!lines_.is_open()) return;
-    settle_margin();
+    settle_margin(lines_.may_be_empty());
     Frame& frame = lines_.finish(floats_);
     frame.at.x = Span::all_of(inside_.width);
     stack(frame, y_);
@@ -261,6 +264,13 @@ class Flow {
     hanging_.push_back(&frame);
   }
 
+  // A marker inside has a line of its own before a block.
+  double height_of_marker_line() const {
+    const css::Style& style = *container_.style;
+    return is_empty_ && lead_in_of(container_).most > 0 ? line_height_of(style).most + style.lead_in
+                                                        : 0;
+  }
+
   void add_positioned(Box& box, const InlineContext& context) {
     Frame& mark = layout_.postpone(box);
     const css::Style& style = *container_.style;
@@ -272,7 +282,7 @@ class Flow {
     const Range indent = either(resolve(style.text_indent, inside_.width), {});
     const double most = is_at_start ? 0 : std::max(inside_.width.most, container_.narrowest.most);
     mark.at.x = Span{0, most, most, -kUnknown}.moved(indent);
-    hang(mark, {0, floats_.hang}, context);
+    hang(mark, {0, floats_.hang + height_of_marker_line()}, context);
   }
 
   // Floats that hang out of a narrower block also shut off the room between its sides and ours.
@@ -297,6 +307,11 @@ class Flow {
   void add_block(Box& box, const InlineContext& context) {
     layout_.budget().spend(painting_.size());
     for (Box* open : painting_) paint_on_no_line(*open);
+    // It may be on these lines after all, or float before them.
+    if (box.doubt.may(css::kPulls) && lines_.is_open()) {
+      lines_.make_unknown();
+      lines_.add_edge({}, kAnyOffset, context);
+    }
     finish_lines();
     clear(*box.style);
     const double start = y_.most;
@@ -330,9 +345,8 @@ class Flow {
           -(y_.most + block_.edges[kTop].most + pending_.positive.most + block.top.positive.most),
           0};
 
-    // A marker inside has a line of its own before a block.
-    if (is_empty_ && lead_in_of(container_).most > 0)
-      y_.most += line_height_of(parent).most + parent.lead_in + block.top.positive.most;
+    if (const double marker = height_of_marker_line(); marker > 0)
+      y_.most += marker + block.top.positive.most;
     lines_.follow_block();
     pending_.join(block.top);
     if (block.is_empty) {
@@ -346,14 +360,12 @@ class Flow {
       pending_.join(block.bottom);
       if (block.floats.hang > 0) block.floats.hang += y.most - y_.most;
     } else {
-      // If it may be empty after all, its two margins may be one.
-      const bool may_be_empty = frame.height.least == 0 && !is_flow_root(box);
-      settle_margin();
+      settle_margin(frame.height.least == 0 &&
+                    (!is_flow_root(box) || box.doubt.may(css::kResizes)));
       if (avoids_floats) y_.most += floats_.hang;
       stack(frame, y_);
       advance(frame.height);
       pending_ = block.bottom;
-      if (may_be_empty) pending_.positive.least = 0;
     }
     // In an inline box, a negative margin may not take what follows along.
     if (context.style != container_.style) {
@@ -405,7 +417,10 @@ class Flow {
     };
     add_edge(kLeft, kRight);
     for (Box* child : box.laid_out()) add(*child, context);
+    // A line breaks after the end of a box, and not before it.
+    const bool may_break = lines_.forbid_break();
     add_edge(kRight, kLeft);
+    if (may_break) lines_.allow_break();
     if (!is_painted) return;
     painting_.pop_back();
     if (lines_.is_open()) paint_on(box, lines_.frame());
@@ -443,6 +458,8 @@ class Flow {
   bool at_top_;  // margins still come out at the top
   bool drops_margins_;
   bool is_empty_ = true;
+  bool last_may_be_empty_ = false;
+  bool may_be_at_top_ = false;  // all so far may be empty
   bool has_percent_height_ = false;
   bool has_taller_child_ = false;
   Range y_;

@@ -126,8 +126,9 @@ bool clears_corner(double x, double y, const Frame& frame, std::size_t corner) {
   return x >= across || y >= down || std::hypot(1 - x / across, 1 - y / down) <= 1;
 }
 
-void scatter(Span& span) {
-  span = {std::min(span.first, 0.0), kUnknown, kUnknown, std::min(span.after, 0.0)};
+// Any box in it may come to lie at its edge.
+void scatter(Span& span, double overhang) {
+  span = {std::min(span.first, -overhang), kUnknown, kUnknown, std::min(span.after, -overhang)};
 }
 
 }  // namespace
@@ -161,6 +162,10 @@ Cut clip_overflow(const Frame& frame, Spot& spot) {
   return is_rounded_off ? std::max(cut, Cut::perhaps) : cut;
 }
 
+void clip_paint(const Frame& frame, Spot& spot) {
+  if (!frame.may_not_clip) clip_overflow(frame, spot);
+}
+
 Cut displace(const Frame& frame, Spot& spot) {
   Region& region = spot.region;
   Cut cut = Cut::none;
@@ -181,6 +186,8 @@ Cut displace(const Frame& frame, Spot& spot) {
   }
   spot.is_floated &= spot.is_packed;
   spot.leeway = 0;
+  spot.overhang = {std::max({spot.overhang[0], -region.x.first, -region.x.after}),
+                   std::max({spot.overhang[1], -region.y.first, -region.y.after})};
   return cut;
 }
 
@@ -190,8 +197,9 @@ void lift(const Frame& frame, Spot& spot) {
   if (!frame.is_positioned) {
     if (spot.is_floated && holder.holds_floats) region.y.after = std::max(region.y.after, 0.0);
     if (holder.scatters) {
-      scatter(region.x);
-      scatter(region.y);
+      const double edge = holder.box->doubt.may(css::kResizes) ? std::ranges::max(holder.edges) : 0;
+      scatter(region.x, spot.overhang.at(0) + edge);
+      scatter(region.y, spot.overhang.at(1) + edge);
     }
     region = region.through(holder.content);
   }

@@ -54,6 +54,7 @@ struct Frame {
   bool scatters = false;      // its content is in an order that is not worked out
   bool clips_x = false;
   bool clips_y = false;
+  bool may_not_clip = false;  // so its clip counts against text, and not in its favour
   bool scrolls_sideways = false;
 
   // From the scene.
@@ -73,6 +74,7 @@ struct Spot {
   bool is_packed = false;  // it is inside a frame that overlaps no other packed one
   bool is_floated = false;
   double leeway = 0;  // what it adds to that of its own frame, if it is too faint to hide anything
+  std::array<double, 2> overhang{};  // the most that it has reached beyond a frame, across and down
 };
 
 enum class Cut { none, perhaps, wholly };
@@ -82,6 +84,7 @@ bool is_within(const Region& region, const Frame& frame, const css::Sides<double
 
 // The three steps from a frame to its holder. First `overflow`, which spares the frame's own paint.
 Cut clip_overflow(const Frame& frame, Spot& spot);
+void clip_paint(const Frame& frame, Spot& spot);  // only if that is sure
 
 // Then clip shapes, transforms and offsets. The spot is then relative to where layout put the
 // frame.

@@ -67,7 +67,7 @@ class FlowMeasure {
                               : space.most};
         if (style.wraps) {
           line_ += larger(width, {});
-          cluster_ = 0;
+          before_space_ = std::exchange(cluster_, 0);
         } else {
           add_unbroken(width);
         }
@@ -101,7 +101,11 @@ class FlowMeasure {
     if (box.doubt.may(css::kResizes)) add_unbroken(kAnySize);
     add_unbroken(edges[kLeft] + margins[kLeft]);
     for (const Box* child : box.laid_out()) add(*child, *box.style);
-    add_unbroken(edges[kRight] + margins[kRight]);
+    // Its end stays with its last word.
+    const Range end = edges[kRight] + margins[kRight];
+    if (has_space_ && end.most > 0)
+      total_.narrowest.most = std::max(total_.narrowest.most, before_space_ += end.most);
+    add_unbroken(end);
   }
 
   void add(const Box& box, const css::Style& around) {
@@ -132,8 +136,9 @@ class FlowMeasure {
   Range indent_;
   Contribution total_;
   Range line_;
-  double cluster_ = 0;  // since the last place where the line may break
-  double solid_ = 0;    // the least of the same
+  double cluster_ = 0;       // since the last place where the line may break
+  double solid_ = 0;         // the least of the same
+  double before_space_ = 0;  // the cluster that the last space ended
   double solid_most_ = 0;
   double floats_ = 0;
   bool has_space_ = true;

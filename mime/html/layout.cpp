@@ -34,6 +34,12 @@ void set_clips(const Box& box, Frame& frame) {
   const bool all = style.holds_paint() || is_clamped;
   frame.clips_x = all || (is_own && style.overflow_x != Overflow::visible);
   frame.clips_y = all || (is_own && style.overflow_y != Overflow::visible);
+  // A table takes `hidden` only for both axes, and leaves its captions outside.
+  frame.may_not_clip =
+      box.doubt.may(css::kSpills) ||
+      (box.grid != nullptr && (std::max(style.overflow_x, style.overflow_y) == Overflow::scroll ||
+                               std::min(style.overflow_x, style.overflow_y) == Overflow::visible ||
+                               std::ranges::any_of(box.grid->cells, &TableGrid::Cell::is_caption)));
   frame.scrolls_sideways = frame.clips_x && !all && style.overflow_x == Overflow::scroll &&
                            box.layout() != css::Layout::table && !style.right_to_left &&
                            frame.width.least >= kScrollable;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <ranges>
+#include <span>
 #include <utility>
 
 #include "mime/html/intrinsic.hpp"
@@ -187,7 +188,9 @@ void Lines::add_break(const InlineContext& context) {
   const bool is_alone = !is_open();
   frame();
   stretch(*context.style, context.raised);
-  if (is_alone) least_height_ = line_height_of(*context.style).least;
+  if (is_alone)
+    least_height_ =
+        std::min(line_height_of(*context.style).least, line_height_of(*container_.style).least);
 }
 
 void Lines::make_unknown() {
@@ -211,12 +214,14 @@ Lines::Extent Lines::break_lines(double floats) {
   double used = extent.indent.most;
   double cluster = used;
   bool starts_line = true;
+  Piece* cluster_start = pieces_.data();
   for (Piece& piece : pieces_) {
     piece.before = extent.total;
     extent.total += piece.width;
     if (piece.may_start_line) {
       cluster = std::max(restart, 0.0);
       starts_line = false;
+      cluster_start = &piece;
     }
     used += piece.width.most;
     const bool hangs = piece.hangs;
@@ -225,6 +230,9 @@ Lines::Extent Lines::break_lines(double floats) {
       ++extent.lines;
       used = hangs ? piece.width.most : cluster;
       starts_line = true;
+      if (!hangs) {
+        for (Piece& moved : std::span(cluster_start, &piece)) moved.line = extent.lines;
+      }
     }
     if (!never_breaks && used > room && piece.breaks > 0) {
       // A word that is too wide may break again and again.

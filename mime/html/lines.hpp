@@ -2,6 +2,7 @@
 // only how many there are at most: filling the narrowest room with the widest letters gives that.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "mime/html/layout.hpp"
@@ -23,6 +24,7 @@ class Lines {
   Lines(const Box& container, const Room& room, Frames& frames);
 
   bool is_open() const { return frame_ != nullptr; }
+  bool may_be_empty() const { return least_height_ == 0; }
   Frame& frame();  // which opens the lines
 
   void add_space(char space, const InlineContext& context);
@@ -31,6 +33,7 @@ class Lines {
   void add_edge(const Range& edge, const Range& margin, const InlineContext& context);
   void add_break(const InlineContext& context);
   void allow_break() { may_break_ = true; }
+  bool forbid_break() { return std::exchange(may_break_, false); }  // and says if one was allowed
   void make_unknown();
   void follow_block() { follows_block_ = true; }
 

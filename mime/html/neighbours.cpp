@@ -55,8 +55,12 @@ std::optional<Spot> index_below(Frame& frame) {
     displace(frame, spot);
     if (is_nothing(spot.region)) return;
     if (!all) all = spot;
-    all = {all->region.joined(spot.region), all->is_packed && spot.is_packed,
-           all->is_floated && spot.is_floated};
+    all = {all->region.joined(spot.region),
+           all->is_packed && spot.is_packed,
+           all->is_floated && spot.is_floated,
+           0,
+           {std::max(all->overhang[0], spot.overhang[0]),
+            std::max(all->overhang[1], spot.overhang[1])}};
   };
   const auto is_loose = [](const Patch* patch) { return !patch->spot.is_packed; };
   if (!std::ranges::is_partitioned(frame.patches, is_loose))
@@ -71,7 +75,7 @@ std::optional<Spot> index_below(Frame& frame) {
     (child->is_positioned ? neighbours.positioned : neighbours.in_flow).push_back({child, *reach});
     if (!child->is_positioned && !reach->is_packed) neighbours.unpacked.push_back({child, *reach});
     lift(*child, *reach);
-    clip_overflow(frame, *reach);
+    clip_paint(frame, *reach);
     if (!is_nothing(reach->region)) join(*reach);
   }
   prepare_search(neighbours.in_flow);
@@ -141,7 +145,7 @@ class Search {
     for (; inner != &neighbour && !is_nothing(spot.region); inner = inner->holder) {
       budget_.spend(1);
       lift(*inner, spot);
-      clip_overflow(*inner->holder, spot);
+      clip_paint(*inner->holder, spot);
       if (!is_nothing(spot.region)) displace(*inner->holder, spot);
     }
     return !is_nothing(spot.region) && may_meet(neighbour, spot);

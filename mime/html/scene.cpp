@@ -69,6 +69,14 @@ bool has_z(const Box& box) {
   return box.style->z_index && (box.style->position != Position::in_flow || is_item(box));
 }
 
+// Of an anonymous one, which is painted with the line that it is on.
+bool is_in_inline_table(const Box& box) {
+  if (box.layout() <= css::Layout::table && box.role() != css::Role::caption) return false;
+  const Box* outer = box.outer();
+  while (outer != nullptr && outer->layout() == css::Layout::contents) outer = outer->outer();
+  return outer != nullptr && outer->is_inline();
+}
+
 bool is_stacking_context(const Box& box) {
   const css::Style& style = *box.style;
   return style.opacity < 1 || !style.filter.empty() || style.blend != css::Blend::normal ||
@@ -93,7 +101,10 @@ bool is_part_of_message(std::string_view url) {
 class Setter {
  public:
   Setter(Scene& scene, Layout& layout)
-      : scene_(scene), budget_(layout.budget()), quirks_(layout.quirks()) {}
+      : scene_(scene),
+        frames_(layout.frames()),
+        budget_(layout.budget()),
+        quirks_(layout.quirks()) {}
 
   void set(Box& root) {
     Stack& top = stacks_.emplace_back();
@@ -160,8 +171,9 @@ class Setter {
     const css::Style& style = *box.style;
     const bool is_context = box.parent != nullptr && is_stacking_context(box);
     const bool is_layer = is_context || style.position != Position::in_flow;
-    const bool is_atomic = !box.is_inline() && box.layout() != css::Layout::cell &&
-                           (style.display.on_a_line || is_item(box));
+    const bool is_atomic =
+        is_in_inline_table(box) || (!box.is_inline() && box.layout() != css::Layout::cell &&
+                                    (style.display.on_a_line || is_item(box)));
     if (box.parent == nullptr) return Phase::own;
     if (!is_layer && !is_atomic) return box.is_inline() ? Phase::lines : Phase::blocks;
     Stack& own = stacks_.emplace_back();
@@ -181,12 +193,26 @@ class Setter {
     return box.is_inline() ? Phase::lines : Phase::own;
   }
 
+  // Where layout put a cell. What is painted there is not moved or clipped with the cell.
+  Frame& place_of(const Frame& cell) {
+    return frames_.emplace_back(Frame{.holder = cell.holder,
+                                      .width = cell.width,
+                                      .height = cell.height,
+                                      .at = cell.at,
+                                      .column = cell.column,
+                                      .row = cell.row});
+  }
+
   // CSS 2, 17.5.1: columns and rows are painted in the areas of their cells.
   void paint_under_cell(const Box& part, const Box& cell, const Place& place, bool fills_it,
                         bool ends_row = false) {
     Region region = cell.frame->whole();
     if (ends_row) region.x = Span::anywhere();  // other rows may have more cells
     add_patches_around_part(part, region, under_);
+    const css::Style& own = *cell.style;
+    if (own.clip_inset || own.has_transform() || own.position != Position::in_flow)
+      add_part_patches(part, *cell.frame, false, under_);
+    if (!under_.empty()) paint(under_, place_of(*cell.frame).patches, place, Phase::blocks);
     add_part_patches(part, *cell.frame, fills_it, under_);
     paint(under_, cell.frame->patches, place, Phase::blocks);
   }
@@ -328,13 +354,18 @@ class Setter {
       add_pictures(box, place, phase);
     }
     paint_columns(box, place);
-    for (Box* child : box.contents) add(*child, place);
+    if (box.grid == nullptr) {
+      for (Box* child : box.contents) add(*child, place);
+    } else {
+      for (Box* part : in_table_order(box.contents)) add(*part, place);
+    }
     if (box.frame == nullptr || box.frame->box == nullptr) return;
     add_outline(*box.frame, over_);
     paint(over_, box.frame->patches, place, Phase::outlines);
   }
 
   Scene& scene_;
+  Frames& frames_;
   css::Budget& budget_;
   bool quirks_;
   const Box* canvas_ = nullptr;

@@ -65,7 +65,7 @@ struct Ink {
 
 struct Scene {
   std::deque<Patch> patches;
-  std::deque<Ink> inks;  // in the document's order
+  std::deque<Ink> inks;
   std::deque<Group> groups;
   std::deque<Highlight> highlights;
   std::vector<const Patch*> canvas;  // under everything

@@ -70,9 +70,7 @@ class Walk {
       if (frame->box != nullptr && frame->box->grid != nullptr) unit_ = frame;
       if (frame->scrolls_sideways) scroll(*frame, spot);
       if (frame->is_line) add_highlights(ink, *frame, spot, size);
-      // A table paints nothing under its caption, but what hangs out of that may lie on the table.
-      const bool is_caption = from != nullptr && from->is_caption;
-      if (!is_caption || !spot.is_packed) add_own_layers(*frame, spot, !is_caption);
+      add_own_layers(*frame, spot, from != nullptr && from->is_caption);
       if (frame->holder == nullptr) break;
       leave(*frame, spot);
     }
@@ -145,13 +143,15 @@ class Walk {
     }
   }
 
-  void add_own_layers(const Frame& frame, const Spot& spot, bool may_be_sure) {
+  void add_own_layers(const Frame& frame, const Spot& spot, bool is_in_caption) {
     const Region& region = spot.region;
     for (const Patch* patch : frame.patches) {
       if ((spot.is_packed && patch->spot.is_packed) || layers.size() > kMostLayers) break;
       if (frame.is_line) budget_.spend(1);
       if (patch->rank < floor_) continue;
-      const bool is_inside = may_be_sure && patch->shape != Patch::Shape::blot &&
+      // A caption is outside its table, but what hangs out of it may lie on the table.
+      if (is_in_caption && spot.is_packed && patch->spot.region.is_inside()) continue;
+      const bool is_inside = !is_in_caption && patch->shape != Patch::Shape::blot &&
                              is_within(region, frame, patch->insets);
       if (is_inside && patch->shape == Patch::Shape::fill) {
         Layer& layer = layers.emplace_back(Layer{patch, true});

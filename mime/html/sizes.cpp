@@ -20,6 +20,15 @@ bool has_plain_sides(const css::Style& style) {
   });
 }
 
+// An anonymous table has the style of the box around it.
+bool is_in_collapsed_table(const Box& part) {
+  const Box* table = &part;
+  while (table->outer() != nullptr &&
+         (table->layout() > css::Layout::table || table->layout() == css::Layout::contents))
+    table = table->outer();
+  return table->style->collapses_borders;
+}
+
 bool is_all_of_it(const css::Length& length) {
   return length.fit == Fit::room ||
          (length.percent >= 100 && length.pixels >= 0 && length.ceiling >= css::Length::kLongest);
@@ -141,7 +150,7 @@ Range resolve(const css::Length& length, const Range& basis) {
 css::Sides<double> borders_of(const Box& box) {
   const css::Style& style = *box.style;
   // Collapsed borders lie between the cells, and count as their spacing.
-  const bool is_between = style.collapses_borders && box.layout() >= css::Layout::table;
+  const bool is_between = box.layout() >= css::Layout::table && is_in_collapsed_table(box);
   const double share = !is_between ? 1 : (box.layout() == css::Layout::cell ? 0.5 : 0);
   return {share * style.border(kTop), share * style.border(kRight), share * style.border(kBottom),
           share * style.border(kLeft)};
@@ -240,7 +249,7 @@ HeightLimits::HeightLimits(const Box& box, const Room& room, const Range& width)
     most_ = smaller(most_.value_or(lines), lines);
   }
   if (box.doubt.may(css::kResizes)) {
-    grows_ = is_free();
+    grows_ = is_free() && !box.doubt.may(css::kSpills);
     wanted_ = kAnySize;
     least_ = most_ = std::nullopt;
   }

@@ -75,6 +75,8 @@ void keep_whole(css::Style& style, std::string_view name) {
     style.doubt.add("a picture as a part of a table", css::kPulls);
     display = {css::Layout::block};
   }
+  if (!is_picture && display.layout > css::Layout::table)
+    style.doubt.add("a control as a part of a table", css::kResizes | css::kPulls);
   if (is_picture || (display.layout != css::Layout::flex && display.layout != css::Layout::grid))
     display = {css::Layout::block,
                display.on_a_line || (is_picture && display.layout > css::Layout::table)};

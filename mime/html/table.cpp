@@ -180,6 +180,12 @@ void mark_overlaps(const TableGrid& grid, const std::vector<Block>& blocks) {
   }
 }
 
+// A caption lies outside the table's border, though it is laid out as a row.
+Span beyond_edges(const Span& span, const Box& table, css::Side start, css::Side end) {
+  const double edges = table.frame->edges.at(start) + table.frame->edges.at(end);
+  return span.moved({-edges, edges});
+}
+
 std::vector<Block> lay_out_cells(Layout& layout, const Box& table, const Room& inside,
                                  const HeightLimits& limits) {
   const TableGrid& grid = *table.grid;
@@ -228,8 +234,7 @@ std::vector<Block> lay_out_cells(Layout& layout, const Box& table, const Room& i
     }
     // A caption has no spacing around it.
     if (cell.is_caption)
-      frame.at.x = Span::all_of(inside.width)
-                       .grown(table.frame->edges[css::kLeft] + table.frame->edges[css::kRight]);
+      frame.at.x = beyond_edges(Span::all_of(inside.width), table, css::kLeft, css::kRight);
   }
   return blocks;
 }
@@ -250,6 +255,10 @@ Range lay_out_table(Layout& layout, Box& table, const Room& inside, const Height
   for (const Row& row : rows) natural += row.height + Range{0, row.more};
   Range height = limits.fit(natural).size;
   const double asked = limits.fit({}).size.most;
+  // Without rows, or with collapsed ones, it may take no notice of its own height.
+  const auto may_vanish = [](const Box* part) { return part->doubt.may(css::kResizes); };
+  if (blocks.empty() || std::ranges::any_of(grid.rows, may_vanish))
+    height.least = std::min(height.least, natural.least);
   if (has_caption) height.most = natural.most + asked;
   extra += std::max(0.0, asked - (has_caption ? 0 : natural.least));
 
@@ -274,9 +283,7 @@ Range lay_out_table(Layout& layout, Box& table, const Room& inside, const Height
                  spare);
     frame.at.y = tracks.span(cell.row, cell.rows);
     frame.row = tracks.slot(cell.row, cell.rows);
-    if (cell.is_caption)
-      frame.at.y =
-          frame.at.y.grown(table.frame->edges[css::kTop] + table.frame->edges[css::kBottom]);
+    if (cell.is_caption) frame.at.y = beyond_edges(frame.at.y, table, css::kTop, css::kBottom);
   }
   return height;
 }

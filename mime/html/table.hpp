@@ -29,6 +29,9 @@ struct TableGrid {
   bool is_fixed = false;
 };
 
+// Captions are outermost, and then the first header and the first footer.
+std::vector<Box*> in_table_order(std::vector<Box*> parts);
+
 // Finds the table's grid. Its cells must be measured.
 Contribution measure_table(Box& table);
 

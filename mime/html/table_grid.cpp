@@ -38,16 +38,10 @@ const Box* caption_in(const Box& row) {
 class GridBuilder {
  public:
   GridBuilder(const Box& table, TableGrid& grid) : grid_(grid) {
-    std::vector<std::pair<int, const Box*>> parts;
-    for (const Box* child : table.laid_out()) {
-      if (child->style != nullptr && !child->is_text() && child->layout() == css::Layout::column) {
-        add_column(*child);
-      } else if (!child->hidden) {
-        parts.emplace_back(turn_of(*child), child);
-      }
-    }
-    if (parts.size() > 1) std::ranges::stable_sort(parts, {}, &std::pair<int, const Box*>::first);
-    for (const auto& [turn, part] : parts) {
+    for (const Box* part : in_table_order(table.laid_out())) {
+      if (part->style != nullptr && !part->is_text() && part->layout() == css::Layout::column)
+        add_column(*part);
+      if (part->hidden) continue;
       if (part->layout() == css::Layout::row && caption_in(*part) == nullptr) {
         add_row(*part);
         continue;
@@ -64,13 +58,6 @@ class GridBuilder {
   }
 
  private:
-  // Captions are outermost, and then the first header and the first footer.
-  int turn_of(const Box& part) {
-    if (const Box* caption = caption_in(part)) return caption->style->caption_below ? 2 : -2;
-    if (part.role() == Role::header && !std::exchange(has_header_, true)) return -1;
-    return part.role() == Role::footer && !std::exchange(has_footer_, true) ? 1 : 0;
-  }
-
   void widen(std::size_t columns) {
     if (columns > kMostColumns) throw Unreadable("its HTML has a table of more than 16384 columns");
     if (grid_.columns.size() < columns) grid_.columns.resize(columns);
@@ -131,8 +118,6 @@ class GridBuilder {
   TableGrid& grid_;
   std::vector<std::uint32_t> taken_until_;  // for each column, the first row that is free
   std::size_t group_start_ = 0;
-  bool has_header_ = false;
-  bool has_footer_ = false;
 };
 
 // Collapsed borders are shared, so a cell may have that of any neighbour around it.
@@ -238,6 +223,24 @@ void measure_automatic(TableGrid& grid) {
 }
 
 }  // namespace
+
+std::vector<Box*> in_table_order(std::vector<Box*> parts) {
+  if (parts.size() < 2) return parts;
+  const auto first = [&](Role role) -> const Box* {
+    const auto found = std::ranges::find_if(parts, [&](const Box* part) {
+      return !part->hidden && !part->is_text() && part->role() == role;
+    });
+    return found == parts.end() ? nullptr : *found;
+  };
+  std::ranges::stable_sort(
+      parts, {}, [header = first(Role::header), footer = first(Role::footer)](const Box* part) {
+        if (part->hidden || part->is_text()) return 0;
+        const Box* caption = part->role() == Role::caption ? part : caption_in(*part);
+        if (caption != nullptr) return caption->style->caption_below ? 2 : -2;
+        return part == header ? -1 : static_cast<int>(part == footer);
+      });
+  return parts;
+}
 
 Contribution measure_table(Box& table) {
   const css::Style& style = *table.style;

@@ -67,6 +67,16 @@ bool escapes_a_shape(const Box& box) {
   return false;
 }
 
+// What may move a box may also make it the anchor of those that are placed from further out.
+bool may_have_nearer_anchor(const Box& box) {
+  if (!box.style->is_out_of_flow()) return false;
+  for (const Box* outer = box.outer(); outer != nullptr && !anchors(*outer, box);
+       outer = outer->outer()) {
+    if (outer->doubt.may(css::kMoves)) return true;
+  }
+  return false;
+}
+
 void add_doubts_about_row(Box& row) {
   const css::Style& style = *row.style;
   if (is_displaced(style) && style.position != css::Position::sticky)
@@ -94,6 +104,7 @@ void settle(Box& box) {
   }
   if (box.is_row_or_group()) add_doubts_about_row(box);
   if ((box.is_inline() && style.clip_inset) || escapes_a_shape(box)) add({"a clip shape"});
+  if (may_have_nearer_anchor(box)) add({"an anchor that is not known", css::kMoves});
   if (style.skips_content && (box.is_inline() || box.layout() >= css::Layout::table))
     add({"content that may be skipped", css::kResizes});
   // The root takes its direction from the body (CSS Writing Modes 4, 8).

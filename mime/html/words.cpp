@@ -123,15 +123,9 @@ Range width_of(std::string_view text, const css::Style& style) {
 
 Range line_height_of(const css::Style& style) {
   const css::LineHeight& height = style.line_height;
-  // A browser's own size for fixed-width text is 13 pixels, not 16.
-  const double least = style.face == css::Face::monospace ? 0.8 : 1;
-  if (!height.is_normal) {
-    const double size = height.factor * style.font_size;
-    return Range{size * least, size} + Range::exactly(height.pixels);
-  }
+  if (!height.is_normal) return Range::exactly(height.factor * style.font_size + height.pixels);
   const double size = style.glyph_size();
-  return {1.1 * least * size,
-          size > 0 ? (style.face == css::Face::narrow ? 1.15 : 1.35) * size + 1 : 0};
+  return {1.1 * size, size > 0 ? (style.face == css::Face::narrow ? 1.15 : 1.35) * size + 1 : 0};
 }
 
 css::Breaking breaking_of(const css::Style& style) {

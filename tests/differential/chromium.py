@@ -165,8 +165,10 @@ class Chromium:
         png = self.call("Page.captureScreenshot", optimizeForSpeed=True)["data"]
         return Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB")
 
-    def label(self, html: str) -> tuple[list[str], list[str]]:
-        """The words that a person surely sees, and those that they surely do not."""
+    def words(self) -> Any:
+        return self.evaluate(FIND_WORDS)
+
+    def load(self, html: str) -> None:
         # A new document each time: a reused one keeps styles that it parsed in the other mode.
         self.call("Page.navigate", url="about:blank")
         self.call("Page.setDocumentContent", frameId=self.frame, html=html)
@@ -177,15 +179,20 @@ class Chromium:
             if self.evaluate("[...document.images].every((image) => image.complete)"):
                 break
             time.sleep(0.01)
-        # So does an <embed>, which gives no sign of it. Words that moved while they were measured
-        # were looked for in the wrong place. Those of a <marquee> never come to rest.
-        latest = self.evaluate(FIND_WORDS)
+
+    def label(self, html: str) -> tuple[list[str], list[str]]:
+        """The words that a person surely sees, and those that they surely do not."""
+        self.load(html)
+        # An <embed> changes the layout when it fails, and gives no sign of it. Words that moved
+        # while they were measured were looked for in the wrong place. Those of a <marquee> never
+        # come to rest.
+        latest = self.words()
         for _ in range(3):
             texts = latest
             # The others are markup that an element such as <xmp> shows as text.
             words = [word for word in texts if word["word"].startswith("zq")]
             ratios = self.contrasts([word for word in words if is_in_the_pane(word["box"])])
-            if (latest := self.evaluate(FIND_WORDS)) == texts:
+            if (latest := self.words()) == texts:
                 break
         visible, hidden = [], []
         for word in words:
