@@ -89,7 +89,8 @@ void blockify(Style& style, const Style& parent, bool is_root) {
   if (is_root && layout == Layout::contents) layout = Layout::block;
   if ((!item && !style.floats && !style.is_out_of_flow()) || layout <= Layout::contents) return;
   if (layout == Layout::text || layout > Layout::table) layout = Layout::block;
-  if (style.display.role != Role::legacy_box) style.display.role = Role::plain;
+  if (style.display.role != Role::legacy_box && style.display.role != Role::ruby)
+    style.display.role = Role::plain;
   style.display.on_a_line = style.floats.has_value();
 }
 
@@ -187,7 +188,7 @@ void Cascade::apply(const Ordered& ordered, bool early, const Style& parent, Sty
     if (property == nullptr || property->pass == (early ? Pass::late : Pass::early)) continue;
     context.units.quirks = sheet_.quirks && property->quirky;
     if (declaration->value.size() == 1 && declaration->value[0].is("revert")) {
-      property->copy(reverted(ordered, parent), style);
+      property->copy(reverted(ordered, parent, early ? nullptr : &style), style);
     } else {
       apply_one(*declaration, *property, context, parent, style);
     }
@@ -196,11 +197,13 @@ void Cascade::apply(const Ordered& ordered, bool early, const Style& parent, Sty
   if (early) fit_size_to_family(style, parent, sheet_.quirks);
 }
 
-Style Cascade::reverted(const Ordered& ordered, const Style& parent) {
+Style Cascade::reverted(const Ordered& ordered, const Style& parent, const Style* settled) {
   Style plain = unset_below(parent);
   const auto first = ordered.declarations.begin();
   const Ordered defaults{{first, first + static_cast<long>(ordered.defaults)}};
-  for (const bool early : {true, false}) apply(defaults, early, parent, plain);
+  apply(defaults, true, parent, plain);
+  if (settled != nullptr) plain.font_size = settled->font_size;
+  apply(defaults, false, parent, plain);
   return plain;
 }
 

@@ -32,7 +32,8 @@ class Cascade {
 
   void apply_one(const Declaration& declaration, const Property& property, const Context& context,
                  const Style& parent, Style& style);
-  Style reverted(const Ordered& ordered, const Style& parent);
+  // By the browser's rules alone. Their lengths count from the font of `settled`, if there is one.
+  Style reverted(const Ordered& ordered, const Style& parent, const Style* settled);
 
   Sheet& sheet_;
   Budget& budget_;

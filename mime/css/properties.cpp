@@ -31,12 +31,6 @@ const auto& index() {
   return by_name;
 }
 
-bool has_percentage(Tokens tokens) {
-  return std::ranges::any_of(tokens, [](const Token& token) {
-    return token.kind == Kind::percentage || has_percentage(token.children);
-  });
-}
-
 // Chromium has these properties under both names.
 constexpr mime::WordList kWithVendor =
     "align-content align-items align-self app-region appearance backface-visibility "
@@ -74,6 +68,12 @@ bool is_known_property(std::string_view name) {
   return find_property(name) != nullptr || is_animation(name) || is_harmless_property(name);
 }
 
+bool has_percentage(Tokens tokens) {
+  return std::ranges::any_of(tokens, [](const Token& token) {
+    return token.kind == Kind::percentage || has_percentage(token.children);
+  });
+}
+
 Properties reaching(Reach reach, Properties properties) {
   for (Property& property : properties) property.reach |= reach;
   return properties;
@@ -96,7 +96,8 @@ bool may_be_valid(Tokens value) {
                 std::ranges::any_of(token.children,
                                     [](const Token& t) { return t.is('/') || t.is("none"); }));
            return is_relative_color(token) || exotic_math ||
-                  (token.kind == Kind::dimension && token.text.starts_with("cq")) ||
+                  (token.kind == Kind::dimension &&
+                   (token.text.starts_with("cq") || mime::is_one_of(token.text, "lh rlh"))) ||
                   (token.kind == Kind::function && token.text.starts_with("--")) ||
                   may_be_valid(token.children);
          });

@@ -161,6 +161,8 @@ inline auto count_or(std::string_view unset) {
       };
 }
 
+bool has_percentage(Tokens tokens);
+
 // A parser for a width or a height (CSS Sizing 3, 3.2).
 inline auto extent(std::string_view unset) {
   return [unset](const Token& token, const Context& context) -> std::optional<Size> {
@@ -171,6 +173,17 @@ inline auto extent(std::string_view unset) {
     if (token.is_any("stretch -webkit-fill-available")) return Length{.fit = Fit::room};
     const Size size = size_of(token, context.units);
     return size ? std::make_optional(size) : std::nullopt;
+  };
+}
+
+// Where there is no height to count from, even 0% is not 0 (CSS 2, 10.5).
+inline auto height_extent(std::string_view unset) {
+  return [unset](const Token& token, const Context& context) {
+    constexpr double kNextToNothing = 1e-12;
+    std::optional<Size> size = extent(unset)(token, context);
+    if (size && *size && (*size)->is_fixed() && has_percentage({&token, 1}))
+      (*size)->percent = kNextToNothing;
+    return size;
   };
 }
 

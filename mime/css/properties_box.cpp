@@ -20,7 +20,8 @@ std::optional<Display> display(Tokens value, const Context& context) {
   static const auto single = keywords<Display>({
       {"none", {none}},
       {"contents", {contents}},
-      {"inline ruby math", {text}},
+      {"inline math", {text}},
+      {"ruby", {text, true, Role::ruby}},
       {"ruby-text", {text, true, Role::annotation}},
       {"block flow", {block, false}},
       {"flow-root", {block, false, Role::root}},
@@ -53,8 +54,9 @@ std::optional<Display> display(Tokens value, const Context& context) {
   }
   const bool on_a_line = count("inline") == 1;
   if (counts[1] == count("flow math ruby")) {
-    if (on_a_line) return Display{};
-    return Display{counts[2] == 1 ? list_item : block, false};
+    const Role role = count("ruby") == 1 ? Role::ruby : Role::plain;
+    if (on_a_line) return Display{.role = role};
+    return Display{counts[2] == 1 ? list_item : block, false, role};
   }
   auto inner = single(
       *std::ranges::find_if(value, [&](const Token& t) { return t.is_any(kInner); }), context);
@@ -336,17 +338,17 @@ Properties sizes() {
   return {
       {"clear", read_clear, copy_members<&S::clears>},
       quirky(simple<&S::width>("width", extent("auto"))),
-      quirky(simple<&S::height>("height", extent("auto"))),
+      quirky(simple<&S::height>("height", height_extent("auto"))),
       quirky(simple<&S::min_width>("min-width", extent("auto"))),
-      quirky(simple<&S::min_height>("min-height", extent("auto"))),
+      quirky(simple<&S::min_height>("min-height", height_extent("auto"))),
       quirky(simple<&S::max_width>("max-width", extent("none"))),
-      quirky(simple<&S::max_height>("max-height", extent("none"))),
+      quirky(simple<&S::max_height>("max-height", height_extent("none"))),
       simple<&S::width>("inline-size -webkit-logical-width", extent("auto")),
-      simple<&S::height>("block-size -webkit-logical-height", extent("auto")),
+      simple<&S::height>("block-size -webkit-logical-height", height_extent("auto")),
       simple<&S::min_width>("min-inline-size -webkit-min-logical-width", extent("auto")),
-      simple<&S::min_height>("min-block-size -webkit-min-logical-height", extent("auto")),
+      simple<&S::min_height>("min-block-size -webkit-min-logical-height", height_extent("auto")),
       simple<&S::max_width>("max-inline-size -webkit-max-logical-width", extent("none")),
-      simple<&S::max_height>("max-block-size -webkit-max-logical-height", extent("none")),
+      simple<&S::max_height>("max-block-size -webkit-max-logical-height", height_extent("none")),
       simple<&S::border_box>("box-sizing", flag("border-box", "content-box")),
       simple<&S::aspect_ratio>("aspect-ratio", aspect_ratio),
       quirky({"vertical-align", read_vertical_align, copy_members<&S::raised, &S::vertical_align>}),

@@ -34,7 +34,7 @@ enum class Layout : char {
 };
 
 // What sets a box apart from others of its layout.
-enum class Role : char { plain, root, caption, header, footer, legacy_box, annotation };
+enum class Role : char { plain, root, caption, header, footer, legacy_box, ruby, annotation };
 
 struct Display {
   Layout layout = Layout::text;

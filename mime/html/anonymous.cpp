@@ -64,6 +64,8 @@ Box& AnonymousBoxes::wrap(const Box& parent, Layout layout, std::vector<Box*> co
   box.parent = &parent;
   box.style = &styles_.back();
   box.contents = std::move(contents);
+  if (layout == Layout::row && !box.style->visible)
+    box.doubt.add("a row that may be collapsed", css::kResizes);
   complete(box);
   return box;
 }

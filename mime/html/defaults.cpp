@@ -64,6 +64,7 @@ sup { vertical-align: super }
 bdo { unicode-bidi: bidi-override }
 big { font-size: larger }
 s, strike, del { text-decoration: line-through }
+ruby { display: ruby }
 ruby > rt { display: ruby-text; font-size: 50% }
 pre, listing, xmp, plaintext { white-space: pre }
 pre, listing, xmp, plaintext, code, kbd, samp, tt { font-family: monospace }

@@ -25,11 +25,12 @@ bool is_math(const Box& box) {
   return box.node != nullptr && box.node->space == markup::Namespace::math;
 }
 
-// CSS Ruby 1, 2.2
-bool is_in_ruby(const Box& box) {
-  for (const Box* outer = box.outer(); outer != nullptr && outer->is_inline();
-       outer = outer->outer()) {
-    if (outer->name == "ruby" || outer->role() == css::Role::annotation) return true;
+// Ruby keeps its blocks on its line (CSS Ruby 1, 2.2), and so may a box that is not worked out.
+bool may_be_kept_on_a_line(const Box& box) {
+  for (const Box* outer = box.outer(); outer != nullptr; outer = outer->outer()) {
+    if (outer->role() >= css::Role::ruby) return true;
+    if (!outer->is_inline()) break;
+    if (outer->doubt.may(css::kResizes)) return true;
   }
   return false;
 }
@@ -65,8 +66,6 @@ css::Doubt doubt_about(const Box& element) {
                            element.attribute("scriptlevel") || element.attribute("lspace") ||
                            element.attribute("rspace")))
     return {"a formula", css::kResizes};
-  if (element.name == "legend" && element.parent->name == "fieldset" && element.index > 0)
-    return {"a legend that is not first", css::kResizes};
   // Which sides it has then, and how thick they are, depends on the order of the attributes.
   if (element.name == "table" && element.attribute("frame") &&
       number_or(trim(element.attribute("border").value_or("")), 0.0) > kThinBorder)
@@ -79,7 +78,9 @@ css::Doubt doubt_about(const Box& element) {
       std::ranges::count(element.children, "summary", &css::Element::name) == 0)
     return {"details with the browser's own summary", css::kResizes};
   // What comes after it may be on the line before it.
-  if (!element.style->display.on_a_line && (element.name == "embed" || is_in_ruby(element)))
+  const bool is_block = !element.style->display.on_a_line;
+  if ((is_block && element.name == "embed") ||
+      ((is_block || element.style->floats) && may_be_kept_on_a_line(element)))
     return {"a block that may be none", css::kResizes | css::kPulls};
   return {};
 }

@@ -25,6 +25,15 @@ bool paints(const Box& box) {
          std::ranges::count(style.has_border, true) > 0 || box.doubt.may(css::kPaints);
 }
 
+// It comes first, wherever it is written (HTML 15.3.12).
+Box* legend_of(const Box& container) {
+  if (container.name != "fieldset") return nullptr;
+  const auto found = std::ranges::find_if(container.laid_out(), [](const Box* child) {
+    return child->name == "legend" && child->is_in_flow() && !child->style->floats;
+  });
+  return found == container.laid_out().end() ? nullptr : *found;
+}
+
 class Flow {
  public:
   Flow(Layout& layout, Box& container, const Room& inside, bool is_root, Block& block)
@@ -32,6 +41,7 @@ class Flow {
         container_(container),
         inside_(inside),
         block_(block),
+        legend_(legend_of(container)),
         lines_(container, inside, layout.frames()),
         floats_(inside.floats),
         is_root_(is_root),
@@ -44,7 +54,10 @@ class Flow {
 
   bool run(bool has_free_height) {
     const InlineContext context{container_.style};
-    for (Box* child : container_.laid_out()) add(*child, context);
+    if (legend_ != nullptr) add_block(*legend_, context);
+    for (Box* child : container_.laid_out()) {
+      if (child != legend_) add(*child, context);
+    }
     const bool has_marker =
         container_.layout() == css::Layout::list_item || container_.name == "summary";
     if (has_marker && !lines_.is_open())
@@ -322,7 +335,7 @@ class Flow {
     Room room = room_for_child();
     room.floats = floats_;
     room.is_roomy &= floats_.hang == 0;
-    const bool is_legend = box.name == "legend" && container_.name == "fieldset";
+    const bool is_legend = &box == legend_;
     room.shrinks = is_aligned || is_legend || box.name == "button";
     if (avoids_floats) room.squeeze = floats_.width;
     Block block = lay_out(box, room);
@@ -452,6 +465,7 @@ class Flow {
   Box& container_;
   const Room& inside_;
   Block& block_;
+  Box* legend_;
   Lines lines_;
   Floats floats_;
   bool is_root_;

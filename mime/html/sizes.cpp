@@ -54,7 +54,8 @@ class Widths {
   }
 
   Width automatic() const {
-    if (box_.is_replaced) return of(replaced_size(box_, room_.width).first + edges_, fits_);
+    if (box_.is_replaced)
+      return of(replaced_size(box_, larger(room_.width, available_)).first + edges_, fits_);
     const bool shrinks = room_.shrinks || box_.layout() == css::Layout::table;
     Width width = shrinks ? shrunk() : filling();
     if (shrinks &&
@@ -315,8 +316,8 @@ bool is_flow_root(const Box& box) {
   const css::Style& style = *box.style;
   const Box* outer = box.outer();
   return outer == nullptr || box.layout() > css::Layout::list_item ||
-         box.role() != css::Role::plain || box.is_replaced || style.display.on_a_line ||
-         style.is_out_of_flow() ||
+         (box.role() != css::Role::plain && box.role() != css::Role::ruby) || box.is_replaced ||
+         style.display.on_a_line || style.is_out_of_flow() ||
          (style.scrolls() && (box.name != "body" || outer->style->clips())) ||
          style.holds_paint() || style.contains_layout || style.is_size_container ||
          style.is_width_container || style.column_count || style.column_width ||

@@ -48,9 +48,9 @@ bool has_visible_words(const Box& box) {
 // Rows of data have as many cells as the first, and there an empty one holds a value's place.
 bool is_in_a_grid(const Box& row) {
   const css::Element* group = row.parent;
-  const css::Element* first = group == nullptr ? nullptr : group->children.front();
-  const bool has_others = first != nullptr && (group->children.size() > 1 || group->index > 0);
-  return has_others && first->children.size() == row.children.size();
+  if (group == nullptr || group->children.empty()) return false;  // generated rows are no children
+  const bool has_others = group->children.size() > 1 || group->index > 0;
+  return has_others && group->children.front()->children.size() == row.children.size();
 }
 
 // Gmail sends an emoji as a picture, with the emoji itself as its text.

@@ -379,6 +379,11 @@ void View::style(Box& box, const css::Style& parent, Opened& opened) {
     put_in_doubt(box, "a caption with a negative margin");
     box.doubt.reach |= css::kResizes | css::kMoves | css::kPulls;
   }
+  if (box.name == "fieldset" && box.layout() >= css::Layout::flex &&
+      std::ranges::count(box.contents, "legend", &Box::name) > 0) {
+    put_in_doubt(box, "a legend among flexible items");
+    box.doubt.reach |= css::kResizes | css::kSpills;
+  }
   if (box.name == "q" && holds_a_block(box)) {
     put_in_doubt(box, "quotation marks on lines of their own");
     box.doubt.reach |= css::kResizes;

@@ -13,13 +13,13 @@ from chromium import Chromium, is_in_the_pane
 
 # After Chromium.words(). Gives every element's selector and box, and each word's ancestors.
 FIND_BOXES = """(() => {
-  const all = [document.body, ...document.body.querySelectorAll("*")];
+  const all = [document.body, ...document.body.querySelectorAll(":not(col, colgroup)")];
   const path = (one) => !one.parentElement ? ":root" :
     `${path(one.parentElement)}>:nth-child(${[...one.parentElement.children].indexOf(one) + 1})`;
   return {
-    elements: all.map((one) => {
-      const {left, top, right, bottom} = one.getBoundingClientRect();
-      return {path: path(one), box: [left, top, right, bottom], drawn: one.getClientRects().length};
+    elements: all.filter((one) => one.getClientRects().length).map((one) => {
+      const {left, top, right, bottom} = one.getClientRects()[0];
+      return {path: path(one), box: [left, top, right, bottom]};
     }),
     owners: found.map(({range: {startContainer: {parentElement: owner}}}) =>
       ({path: path(owner), color: getComputedStyle(owner).color})),
@@ -56,8 +56,6 @@ def rules_for(word: list[float], owner: Any, elements: list[Any]) -> Iterator[st
     yield cover(word)
     for element in elements:
         path, box = element["path"], element["box"]
-        if not element["drawn"]:
-            continue
         is_ancestor = f"{owner['path']}>".startswith(f"{path}>")
         for style in clips(word, box) if is_ancestor else [paint(word, box, owner["color"])]:
             yield f"{path}{{{style}!important}}"
