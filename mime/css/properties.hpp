@@ -171,19 +171,11 @@ inline auto extent(std::string_view unset) {
     if (token.is_any("max-content -webkit-max-content")) return Length{.fit = Fit::widest};
     if (token.is_any("fit-content -webkit-fit-content")) return Length{.fit = Fit::content};
     if (token.is_any("stretch -webkit-fill-available")) return Length{.fit = Fit::room};
-    const Size size = size_of(token, context.units);
-    return size ? std::make_optional(size) : std::nullopt;
-  };
-}
-
-// Where there is no height to count from, even 0% is not 0 (CSS 2, 10.5).
-inline auto height_extent(std::string_view unset) {
-  return [unset](const Token& token, const Context& context) {
+    Size size = size_of(token, context.units);
+    // Where there is nothing to count from, even 0% is not 0 (CSS 2, 10.5).
     constexpr double kNextToNothing = 1e-12;
-    std::optional<Size> size = extent(unset)(token, context);
-    if (size && *size && (*size)->is_fixed() && has_percentage({&token, 1}))
-      (*size)->percent = kNextToNothing;
-    return size;
+    if (size && size->is_fixed() && has_percentage({&token, 1})) size->percent = kNextToNothing;
+    return size ? std::make_optional(size) : std::nullopt;
   };
 }
 

@@ -25,14 +25,22 @@ bool is_math(const Box& box) {
   return box.node != nullptr && box.node->space == markup::Namespace::math;
 }
 
-// Ruby keeps its blocks on its line (CSS Ruby 1, 2.2), and so may a box that is not worked out.
-bool may_be_kept_on_a_line(const Box& box) {
+// Whether the box around it, or any inline box around that, passes the test.
+bool is_on_a_line_of(const Box& box, bool (*test)(const Box&)) {
   for (const Box* outer = box.outer(); outer != nullptr; outer = outer->outer()) {
-    if (outer->role() >= css::Role::ruby) return true;
+    if (test(*outer)) return true;
     if (!outer->is_inline()) break;
-    if (outer->doubt.may(css::kResizes)) return true;
   }
   return false;
+}
+
+// It keeps its blocks and its breaks on its line (CSS Ruby 1, 2.2).
+bool is_ruby(const Box& box) {
+  return box.role() == css::Role::ruby || box.role() == css::Role::annotation;
+}
+
+bool may_keep_blocks_on_its_line(const Box& box) {
+  return is_ruby(box) || (box.is_inline() && box.doubt.may(css::kResizes));
 }
 
 bool is_shadow_host(const Box& box) {
@@ -80,7 +88,9 @@ css::Doubt doubt_about(const Box& element) {
   // What comes after it may be on the line before it.
   const bool is_block = !element.style->display.on_a_line;
   if ((is_block && element.name == "embed") ||
-      ((is_block || element.style->floats) && may_be_kept_on_a_line(element)))
+      ((is_block || element.style->floats) &&
+       is_on_a_line_of(element, may_keep_blocks_on_its_line)) ||
+      (element.name == "br" && is_on_a_line_of(element, is_ruby)))
     return {"a block that may be none", css::kResizes | css::kPulls};
   return {};
 }

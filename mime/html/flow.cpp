@@ -64,6 +64,7 @@ class Flow {
       y_.most += is_empty_ ? line_height_of(*container_.style).most + container_.style->lead_in : 0;
     finish_lines();
     block_.is_empty = is_empty_ && !is_root_;
+    block_.may_be_empty = !is_root_ && (is_empty_ || may_be_at_top_);
     allow_joining();
     if (drops_margins_) pending_.positive.least = 0;
     if (at_top_ && is_empty_) block_.top.join(pending_);
@@ -119,6 +120,7 @@ class Flow {
     last_may_be_empty_ = may_be_empty;
     if (drops_margins_ && is_empty_) pending_.positive.least = 0;
     if (std::exchange(at_top_, false)) block_.top.join(std::exchange(pending_, {}));
+    if (may_be_empty) pending_.positive.least = 0;  // it may come out at the bottom
     advance(std::exchange(pending_, {}).size());
     is_empty_ = false;
   }
@@ -373,8 +375,7 @@ class Flow {
       pending_.join(block.bottom);
       if (block.floats.hang > 0) block.floats.hang += y.most - y_.most;
     } else {
-      settle_margin(frame.height.least == 0 &&
-                    (!is_flow_root(box) || box.doubt.may(css::kResizes)));
+      settle_margin(block.may_be_empty);
       if (avoids_floats) y_.most += floats_.hang;
       stack(frame, y_);
       advance(frame.height);
@@ -443,7 +444,7 @@ class Flow {
   void add(Box& box, const InlineContext& context) {
     if (box.hidden) return;
     if (box.is_text()) return add_text(box, context);
-    if (box.name == "br") {
+    if (box.name == "br" && !box.doubt.may(css::kPulls)) {
       lines_.add_break(box.is_inline() ? context.inside(box, inside_) : context);
       finish_lines();
       return clear(*box.style);

@@ -208,6 +208,8 @@ Block Layout::lay_out(Box& box, const Room& room, bool is_item) {
                    ? 0
                    : height.size.most - block.content.least);
   block.is_empty &= frame.height.most == 0;
+  block.may_be_empty =
+      (block.may_be_empty && frame.height.least == 0) || box.doubt.may(css::kResizes);
   if (block.floats.hang > 0) block.floats.hang = std::max(0.0, block.floats.hang - height.slack);
   return block;
 }
@@ -237,8 +239,10 @@ bool anchors_all(const Box& box) {
   const css::Style& style = *box.style;
   if (box.layout() == css::Layout::contents) return false;
   if (box.parent != nullptr && (!style.filter.empty() || style.filters_backdrop)) return true;
-  return !box.is_inline() && (style.has_transform() || style.has_depth || style.will_anchor ||
-                              style.holds_paint() || style.contains_layout);
+  const bool is_contained =
+      !box.is_row_or_group() && (style.holds_paint() || style.contains_layout);
+  return !box.is_inline() &&
+         (style.has_transform() || style.has_depth || style.will_anchor || is_contained);
 }
 
 Span place_across(const Block& block, const Range& room, Range share, bool right_to_left,

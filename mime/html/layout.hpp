@@ -30,8 +30,9 @@ struct Block {
   double slack = 0;
   Margin top;  // with those of its children
   Margin bottom;
-  Floats floats;  // that may hang out of it
-  bool is_empty = false;
+  Floats floats;          // that may hang out of it
+  bool is_empty = false;  // so that margins collapse through it
+  bool may_be_empty = false;
   bool is_counted = false;  // no percentage keeps it from getting the room that it asks for
 
   // Gives it another height, which its content leaves at least `least` and at most `most` of.

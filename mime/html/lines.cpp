@@ -42,9 +42,26 @@ void even_clusters(auto& pieces) {
 
 }  // namespace
 
+Strut Strut::of(const css::Style& style, const Range& raised, const css::Style& around) {
+  const double half = line_height_of(style).most / 2;
+  const double size = style.glyph_size();
+  return {half + kBaseline * size + raised.most, half - kBaseline * size - raised.least, size,
+          size != around.glyph_size() || style.face != around.face};
+}
+
+void Strut::join(const Strut& other) {
+  above = std::max(above, other.above);
+  below = std::max(below, other.below);
+  largest_font = std::max(largest_font, other.largest_font);
+  has_mixed_fonts |= other.has_mixed_fonts;
+}
+
 InlineContext InlineContext::inside(const Box& box, const Room& room) const {
   const auto [x, y] = shift_of(box, room);
-  return {box.style, raised + raise_of(*box.style, *style), shift_x + x, shift_y + y};
+  InlineContext own{box.style, raised + raise_of(*box.style, *style), shift_x + x, shift_y + y,
+                    strut};
+  own.strut.join(Strut::of(*box.style, own.raised, *style));
+  return own;
 }
 
 Lines::Lines(const Box& container, const Room& room, Frames& frames)
@@ -56,12 +73,11 @@ void Lines::reset() {
   pieces_.clear();
   pieces_.reserve(kUsualPieces);
   blocks_.clear();
-  may_break_ = has_mixed_fonts_ = false;
+  may_break_ = false;
   has_percentages_ = style.text_indent.percent != 0;
   is_reordered_ = style.right_to_left || style.reorders;
-  pull_ = least_height_ = largest_font_ = 0;
-  above_ = below_ = -kUnknown;
-  stretch(style, {});
+  pull_ = least_height_ = 0;
+  strut_.join(Strut::of(style, {}, style));
 }
 
 Frame& Lines::frame() {
@@ -71,20 +87,23 @@ Frame& Lines::frame() {
   if (is_first_) {
     const css::Style& style = *container_.style;
     pieces_.push_back({.width = lead_in_of(container_)});
-    above_ += style.lead_in;
-    if (container_.layout() == css::Layout::list_item && style.marker_picture) above_ += kUnknown;
+    strut_.above += style.lead_in;
+    if (container_.layout() == css::Layout::list_item && style.marker_picture)
+      strut_.above += kUnknown;
+    // After a marker, but not after a first letter.
+    may_break_ = style.wraps && pieces_[0].width.most > 0 && style.lead_in == 0;
   }
   return *frame_;
 }
 
-void Lines::stretch(const css::Style& style, const Range& raised) {
-  const double half = line_height_of(style).most / 2;
-  const double size = style.glyph_size();
-  above_ = std::max(above_, half + kBaseline * size + raised.most);
-  below_ = std::max(below_, half - kBaseline * size - raised.least);
-  has_mixed_fonts_ |=
-      size != container_.style->glyph_size() || style.face != container_.style->face;
-  largest_font_ = std::max(largest_font_, size);
+bool Lines::may_be_empty() const {
+  return least_height_ == 0 &&
+         std::ranges::none_of(pieces_, [](const Piece& piece) { return piece.word != nullptr; });
+}
+
+void Lines::follow_block() {
+  follows_block_ = true;
+  strut_ = {};
 }
 
 void Lines::add(Piece piece, const InlineContext& context) {
@@ -96,13 +115,20 @@ void Lines::add(Piece piece, const InlineContext& context) {
   pull_ += std::max(0.0, -piece.width.least);
   piece.width = larger(piece.width, {});
   is_reordered_ |= context.style->right_to_left || context.style->reorders;
-  stretch(*context.style, context.raised);
+  strut_.join(context.strut);
+  // Its element may have no box of its own.
+  strut_.join(Strut::of(*context.style, context.raised, *container_.style));
   pieces_.push_back(piece);
 }
 
 void Lines::add_space(char space, const InlineContext& context) {
   const css::Style& style = *context.style;
-  if (!style.keeps_spaces && std::exchange(has_space_, true)) return;
+  if (!style.keeps_spaces && std::exchange(has_space_, true)) {
+    // The line may break here, though it may not at the space that this one has joined.
+    may_break_ |= style.wraps && is_open() && !pieces_.empty() && pieces_.back().style != nullptr &&
+                  !pieces_.back().style->wraps;
+    return;
+  }
   Range width = width_of(" ", style);
   if (space == '\t' && style.keeps_spaces)
     width = {std::min(0.0, width.least), style.tab_size.of(width.most) + width.most};
@@ -141,7 +167,8 @@ void Lines::add_word(Word& word, const Box& text, const InlineContext& context) 
     is_reordered_ |= has_right_to_left(word.text);
     // Other scripts fall back on taller fonts.
     if (style.line_height.is_normal && !word.is_blank)
-      stretch(style, Range{-0.1, 0.1} * style.glyph_size());
+      strut_.join(Strut::of(style, context.raised + Range{-0.1, 0.1} * style.glyph_size(),
+                            *container_.style));
   }
   if (text.doubt.may(css::kResizes)) make_unknown();
 }
@@ -161,8 +188,7 @@ void Lines::add_box(const Block& block, const InlineContext& context) {
       context);
   blocks_.push_back(block);
   const Range raised = context.raised + resolve(box.style->raised, line_height_of(*box.style));
-  above_ = std::max(above_, raised.most);
-  below_ = std::max(below_, -raised.least);
+  strut_.join({raised.most, -raised.least});
   if (!box.is_replaced || css::is_embedded(box.attribute("src").value_or("")))
     least_height_ =
         std::max(least_height_, (block.frame->height + margins[kTop] + margins[kBottom]).least);
@@ -172,7 +198,7 @@ void Lines::add_box(const Block& block, const InlineContext& context) {
 
 void Lines::add_edge(const Range& edge, const Range& margin, const InlineContext& context) {
   if (edge == Range{} && margin == Range{}) {
-    if (is_open()) stretch(*context.style, context.raised);
+    strut_.join(context.strut);
     return;
   }
   add({.width = margin}, context);
@@ -187,7 +213,7 @@ void Lines::add_edge(const Range& edge, const Range& margin, const InlineContext
 void Lines::add_break(const InlineContext& context) {
   const bool is_alone = !is_open();
   frame();
-  stretch(*context.style, context.raised);
+  strut_.join(context.strut);
   if (is_alone)
     least_height_ =
         std::min(line_height_of(*context.style).least, line_height_of(*container_.style).least);
@@ -196,7 +222,7 @@ void Lines::add_break(const InlineContext& context) {
 void Lines::make_unknown() {
   frame();
   pieces_.push_back({.width = kAnySize});
-  above_ = kUnknown;
+  strut_.above = kUnknown;
   least_height_ = 0;
 }
 
@@ -343,8 +369,8 @@ Frame& Lines::finish(const Floats& floats) {
     for (Piece& piece : pieces_) ++piece.line;
     ++extent.lines;
   }
-  const double line_height =
-      std::max(0.0, above_ + below_) + (has_mixed_fonts_ ? kFontsDiffer * largest_font_ : 0);
+  const double line_height = std::max(0.0, strut_.above + strut_.below) +
+                             (strut_.has_mixed_fonts ? kFontsDiffer * strut_.largest_font : 0);
   double boxes = 0;
   double tallest = 0;
   for (const Block& block : blocks_) {
@@ -370,6 +396,7 @@ Frame& Lines::finish(const Floats& floats) {
   for (const Piece& piece : pieces_) place(piece, extent, line_height, boxes + dropped);
   frame.is_tangled = pull_ > 0;
   frame_ = nullptr;
+  strut_ = {};
   is_first_ = false;
   has_space_ = true;
   return frame;

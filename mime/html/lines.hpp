@@ -9,12 +9,24 @@
 
 namespace postern::mime {
 
+// The room that inline boxes take on each line that they are on, at most (CSS 2, 10.8.1).
+struct Strut {
+  double above = -kUnknown;  // the baseline
+  double below = -kUnknown;
+  double largest_font = 0;
+  bool has_mixed_fonts = false;
+
+  static Strut of(const css::Style& style, const Range& raised, const css::Style& around);
+  void join(const Strut& other);
+};
+
 // What the inline boxes around a thing do to it.
 struct InlineContext {
   const css::Style* style = nullptr;
   Range raised;
   Range shift_x;
   Range shift_y;
+  Strut strut;
 
   InlineContext inside(const Box& box, const Room& room) const;
 };
@@ -24,7 +36,7 @@ class Lines {
   Lines(const Box& container, const Room& room, Frames& frames);
 
   bool is_open() const { return frame_ != nullptr; }
-  bool may_be_empty() const { return least_height_ == 0; }
+  bool may_be_empty() const;
   Frame& frame();  // which opens the lines
 
   void add_space(char space, const InlineContext& context);
@@ -35,7 +47,7 @@ class Lines {
   void allow_break() { may_break_ = true; }
   bool forbid_break() { return std::exchange(may_break_, false); }  // and says if one was allowed
   void make_unknown();
-  void follow_block() { follows_block_ = true; }
+  void follow_block();
 
   // Gives everything its place, and the frame its size. The caller places the frame.
   Frame& finish(const Floats& floats);
@@ -69,7 +81,6 @@ class Lines {
   };
 
   void add(Piece piece, const InlineContext& context);
-  void stretch(const css::Style& style, const Range& raised);
   Extent break_lines(double floats);
   Span across(const Piece& piece, const Extent& extent) const;
   void place(const Piece& piece, const Extent& extent, double line_height, double boxes);
@@ -86,13 +97,10 @@ class Lines {
   bool may_break_ = false;
   bool has_space_ = true;
   bool is_reordered_ = false;
-  bool has_mixed_fonts_ = false;
   bool has_percentages_ = false;
-  double pull_ = 0;   // of all negative margins and spacings
-  double above_ = 0;  // the baseline, at most
-  double below_ = 0;
+  double pull_ = 0;  // of all negative margins and spacings
+  Strut strut_;
   double least_height_ = 0;
-  double largest_font_ = 0;
 };
 
 }  // namespace postern::mime

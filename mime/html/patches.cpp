@@ -149,6 +149,12 @@ bool is_split(const Box& box) {
   });
 }
 
+bool has_words(const Box& box) {
+  return !box.words.empty() || std::ranges::any_of(box.contents, [](const Box* inner) {
+    return !inner->hidden && (inner->is_text() || inner->is_inline()) && has_words(*inner);
+  });
+}
+
 Patch unknown(const Region& region) {
   return {.spot = {region}, .is_unknown = true};
 }
@@ -237,11 +243,14 @@ void add_outline(const Frame& frame, Patches& into) {
   patch.thickness = std::max(1.0, style.outline);
 }
 
-void add_inline_patches(const Box& box, const Frame& line, const Shift& shift, Patches& under_text,
-                        Patches& over_text) {
+void add_inline_patches(const Box& box, const Frame& line, const Shift& shift, bool quirks,
+                        Patches& under_text, Patches& over_text) {
   const css::Style& style = *box.style;
   const auto edges = edges_of(box, line.width);
-  const double height = line_height_of(style).least;
+  // Without text, it does not make its line any higher (Quirks Mode 3.3).
+  const bool may_be_flat =
+      quirks && !has_words(box) && (!line.is_one_line || line.height.least < style.glyph_size());
+  const double height = may_be_flat ? -style.glyph_size() : line_height_of(style).least;
   const double own = box.doubt.may(css::kResizes) ? kUnknown : style.glyph_size() / 2 - height / 2;
   const double up = std::max(0.0, own + edges[kTop].most);
   const double down = std::max(0.0, own + edges[kBottom].most);

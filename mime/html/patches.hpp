@@ -30,8 +30,8 @@ void add_patches_around_part(const Box& part, const Region& region, Patches& int
 void add_outline(const Frame& frame, Patches& into);
 
 // The same for an inline box on one of its lines. `over_text` gets what is painted after its text.
-void add_inline_patches(const Box& box, const Frame& line, const Shift& shift, Patches& under_text,
-                        Patches& over_text);
+void add_inline_patches(const Box& box, const Frame& line, const Shift& shift, bool quirks,
+                        Patches& under_text, Patches& over_text);
 
 // What a run of words paints besides thin letters. Transforms enlarge it by up to `scale`.
 void add_halos(const Box& text, std::span<const Word> run, double decoration, double scale,

@@ -305,7 +305,7 @@ class Setter {
     }
     std::vector<std::pair<Frame*, Patches>> over;
     for (Frame* line : box.lines) {
-      add_inline_patches(box, *line, place.shift, under_, over_);
+      add_inline_patches(box, *line, place.shift, quirks_, under_, over_);
       paint(under_, line->patches, place, Phase::lines);
       if (!over_.empty()) over.emplace_back(line, std::exchange(over_, {}));
     }
@@ -354,7 +354,7 @@ class Setter {
       add_pictures(box, place, phase);
     }
     paint_columns(box, place);
-    if (box.grid == nullptr) {
+    if (box.grid == nullptr && (box.items.size() != 1 || box.items[0]->grid == nullptr)) {
       for (Box* child : box.contents) add(*child, place);
     } else {
       for (Box* part : in_table_order(box.contents)) add(*part, place);

@@ -236,6 +236,8 @@ HeightLimits::HeightLimits(const Box& box, const Room& room, const Range& width)
   if (box.layout() < css::Layout::table) most_ = inner(style.max_height);
   if (box.layout() == css::Layout::table && style.max_height && wanted_) wanted_->least = 0;
   shrinks_ = style.max_height && style.max_height->fit != Fit::none;
+  may_grow_ = (style.min_height && style.min_height->fit != Fit::none) ||
+              (style.aspect_ratio && style.max_height && !style.height);
   grows_ |= wanted_ && room.is_tall && style.height && is_all_of_it(*style.height) &&
             std::max(style.overflow_x, style.overflow_y) != css::Overflow::scroll;
   // A ratio is not for the parts of a table (CSS Sizing 4, 5.1).
@@ -243,7 +245,7 @@ HeightLimits::HeightLimits(const Box& box, const Room& room, const Range& width)
     wanted_ = Range{std::max(0.0, (width.least - edges.most) / *style.aspect_ratio - edges.most -
                                       (sides[kLeft] + sides[kRight]).most / *style.aspect_ratio),
                     std::min(kUnknown, width.most / *style.aspect_ratio)};
-    grows_ |= !style.scrolls() && !style.min_height && !ignores_content_;
+    grows_ |= !style.scrolls() && !style.min_height && !style.max_height && !ignores_content_;
   }
   if (style.line_clamp && box.role() == css::Role::legacy_box) {
     const Range lines{line_height_of(style).least * *style.line_clamp, kUnknown};
@@ -268,6 +270,7 @@ Height HeightLimits::fit(const Range& content) const {
     height = {smaller(height.size, *most_), std::min(height.slack, most_->least - content.most)};
   if (least_)
     height = {larger(height.size, *least_), std::max(height.slack, least_->least - content.most)};
+  if (may_grow_) height.size.most = std::max(height.size.most, content.most);
   return height;
 }
 

@@ -71,7 +71,8 @@ class HeightLimits {
   std::optional<Range> wanted_;
   std::optional<Range> least_;
   std::optional<Range> most_;
-  bool grows_ = false;    // with its content
+  bool grows_ = false;  // with its content
+  bool may_grow_ = false;
   bool shrinks_ = false;  // to its content
   bool ignores_content_ = false;
 };

@@ -65,7 +65,7 @@ void keep_whole(css::Style& style, std::string_view name) {
   if (display.layout <= css::Layout::contents ||
       (!is_picture && !is_one_of(name, "button fieldset legend")))
     return;
-  if (name == "legend" && display.layout == css::Layout::text) return;
+  if (name == "legend" && !style.floats) display.on_a_line = false;
   const auto pulls = [](const css::Size& margin) {
     return margin && std::min(margin->pixels, margin->percent) < 0;
   };
@@ -115,6 +115,10 @@ css::Style Styles::compute(const Kind& kind, const css::Style& parent) {
   // They fill the pane in quirks mode only if nothing says otherwise (Quirks Mode 3.6).
   if (quirks_ && is_one_of(name, "html body") && (own.height || own.max_height))
     own.min_height.reset();
+  // With items in it, Chromium makes it exactly as high as the pane.
+  if (quirks_ && is_one_of(name, "html body") && !own.height &&
+      (own.display.layout == css::Layout::flex || own.display.layout == css::Layout::grid))
+    own.height = css::Length{.fit = css::Fit::room};
   return own;
 }
 

@@ -38,9 +38,11 @@ const Box* caption_in(const Box& row) {
 class GridBuilder {
  public:
   GridBuilder(const Box& table, TableGrid& grid) : grid_(grid) {
-    for (const Box* part : in_table_order(table.laid_out())) {
+    for (const Box* part : table.laid_out()) {
       if (part->style != nullptr && !part->is_text() && part->layout() == css::Layout::column)
         add_column(*part);
+    }
+    for (const Box* part : in_table_order(table.laid_out())) {
       if (part->hidden) continue;
       if (part->layout() == css::Layout::row && caption_in(*part) == nullptr) {
         add_row(*part);

@@ -215,6 +215,18 @@ const markup::Node* container_for(const Box& box, const std::vector<css::Match>&
   return outer == nullptr ? nullptr : outer->node;
 }
 
+// They do not hide an element of SVG or MathML. The others go to `kept`.
+std::optional<css::Element> without_html_attributes(const Box& box,
+                                                    std::vector<markup::Attribute>& kept) {
+  if (box.node->space == markup::Namespace::html) return std::nullopt;
+  std::ranges::copy_if(box.attributes, std::back_inserter(kept), [](const markup::Attribute& one) {
+    return !is_one_of(one.name, "hidden popover align");
+  });
+  css::Element element = static_cast<const css::Element&>(box);
+  element.attributes = kept;
+  return element;
+}
+
 std::string direction_of(const Box& box) {
   if (!iequals(box.attribute("dir").value_or(box.name == "bdi" ? "auto" : ""), "auto")) return "";
   return starts_right_to_left(box).value_or(false) ? "direction:rtl;" : "direction:ltr;";
@@ -353,11 +365,14 @@ std::string View::quirk_of(const Box& box) const {
 void View::style(Box& box, const css::Style& parent, Opened& opened) {
   std::vector<css::Match> authored = rules_->find(box, opened.authored, budget_);
   guesses_.decide(authored, sheet_, box.node, container_for(box, authored));
-  std::string hints = presentational_hints(box);
+  std::vector<markup::Attribute> kept;
+  const std::optional<css::Element> foreign = without_html_attributes(box, kept);
+  const css::Element& plain = foreign ? *foreign : box;
+  std::string hints = presentational_hints(plain);
   hints.insert(0, quirk_of(box) + direction_of(box));
   const auto [own, sources] = styles_.of_element(
       box.name,
-      {default_rules(sheet_.quirks).find(box, opened.defaults, budget_), parsed(hints),
+      {default_rules(sheet_.quirks).find(plain, opened.defaults, budget_), parsed(hints),
        std::move(authored), parsed(box.attribute("style").value_or(""))},
       parent);
   box.style = &styles_.used(own);
