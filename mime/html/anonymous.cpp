@@ -72,7 +72,7 @@ Box& AnonymousBoxes::wrap(const Box& parent, Layout layout, std::vector<Box*> co
 
 void AnonymousBoxes::complete(Box& box) {
   const bool is_complete = std::ranges::all_of(box.contents, [&](const Box* child) {
-    if (child->hidden) return true;
+    if (child->hidden && !is_column(*child)) return true;
     return (child->is_text() || child->layout() != Layout::contents) &&
            (child->is_text() || child->role() != css::Role::caption) &&
            missing_between(box, *child) == Layout::none;

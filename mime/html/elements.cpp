@@ -85,7 +85,10 @@ css::Doubt doubt_about(const Box& element) {
   if (element.name == "details" &&
       std::ranges::count(element.children, "summary", &css::Element::name) == 0)
     return {"details with the browser's own summary", css::kResizes};
-  // What comes after it may be on the line before it.
+  return {};
+}
+
+css::Doubt doubt_about_place(const Box& element) {
   const bool is_block = !element.style->display.on_a_line;
   if ((is_block && element.name == "embed") ||
       ((is_block || element.style->floats) &&

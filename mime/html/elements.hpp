@@ -12,6 +12,9 @@ bool is_replaced(std::string_view name);
 // For an element that a browser lays out or paints in a way that is not worked out.
 css::Doubt doubt_about(const Box& element);
 
+// For a block or a break that may stay on its line, with what comes after it.
+css::Doubt doubt_about_place(const Box& element);
+
 // Why `child` is not drawn in it, whatever their styles say.
 Verdict why_never_drawn(const Box& element, const Box& child);
 

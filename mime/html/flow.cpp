@@ -238,6 +238,7 @@ class Flow {
 
   bool keeps_off_floats(const Block& block, bool avoids_floats) const {
     if (floats_.hang == 0) return true;
+    if (block.frame->box->doubt.may(css::kResizes)) return false;
     if (std::min(block.margins[kLeft].least, block.margins[kRight].least) < 0) return false;
     return !avoids_floats || block.spare.least >= 0 || floats_take_room();
   }

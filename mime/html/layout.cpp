@@ -34,9 +34,9 @@ void set_clips(const Box& box, Frame& frame) {
   const bool all = style.holds_paint() || is_clamped;
   frame.clips_x = all || (is_own && style.overflow_x != Overflow::visible);
   frame.clips_y = all || (is_own && style.overflow_y != Overflow::visible);
-  // A table takes `hidden` only for both axes, and leaves its captions outside.
+  // Captions and legends are outside the clip, and a table takes `hidden` only for both axes.
   frame.may_not_clip =
-      box.doubt.may(css::kSpills) ||
+      box.doubt.may(css::kSpills) || box.name == "fieldset" ||
       (box.grid != nullptr && (std::max(style.overflow_x, style.overflow_y) == Overflow::scroll ||
                                std::min(style.overflow_x, style.overflow_y) == Overflow::visible ||
                                std::ranges::any_of(box.grid->cells, &TableGrid::Cell::is_caption)));
@@ -109,14 +109,14 @@ Layout::Layout(Box& root, double pane_width, bool quirks, css::Budget& budget)
   if (root.style->is_out_of_flow()) {
     postpone(root).holder = &pane;
   } else {
-    const Block block = lay_out(
-        root,
-        {.width = pane.width, .height = pane.height, .shrinks = root.style->floats.has_value()});
+    const bool is_aligned = root.style->floats || root.style->justify_self != css::Alignment::start;
+    const Block block =
+        lay_out(root, {.width = pane.width, .height = pane.height, .shrinks = is_aligned});
     const Range top = block.top.size();
     block.frame->holder = &pane;
-    block.frame->at = {place_across(block, pane.width, {0, root.style->floats ? 1.0 : 0},
-                                    right_to_left, root.style->floats.has_value()),
-                       {top.least, top.most, top.most + block.frame->height.most, -kUnknown}};
+    block.frame->at = {
+        place_across(block, pane.width, {0, is_aligned ? 1.0 : 0}, right_to_left, is_aligned),
+        {top.least, top.most, top.most + block.frame->height.most, -kUnknown}};
     pane.content.y.after = -kUnknown;
     pane.content.y.end = 100 * kUnknown;
   }

@@ -308,7 +308,7 @@ Span Lines::across(const Piece& piece, const Extent& extent) const {
     spare = larger(extent.room - extent.indent - extent.total, {});
     if (after == 0 && extent.widest_cluster <= width.least) after = (1 - share.most) * spare.least;
   }
-  const double last = start.most + share.most * spare.most + extent.floats;
+  const double last = start.most + share.most * (spare.most + pull_) + extent.floats;
   return Span{start.least + share.least * spare.least - pull_, last, last + piece.width.most,
               after - pull_}
       .in(width);

@@ -97,6 +97,10 @@ class Widths {
     return width;
   }
 
+  Width given(const Range& size) const {
+    return {{size.least, std::max(size.most, edges_.most)}, {}, room_.fits, room_.is_roomy};
+  }
+
   Width narrowest() const { return of(css::Length{.fit = Fit::narrowest}); }
 
   Width with_what_follows(Width width) const {
@@ -196,11 +200,10 @@ Width width_in(const Box& box, const Room& room) {
   const css::Style& style = *box.style;
   const Widths widths(box, room);
   if (box.layout() == css::Layout::cell)
-    return widths.with_what_follows(
-        {room.given_width.value_or(room.width), {}, room.fits, room.is_roomy});
+    return widths.with_what_follows(widths.given(room.given_width.value_or(room.width)));
   if (box.doubt.may(css::kResizes)) return {kAnySize, {room.fits ? 0 : -kUnknown, room.width.most}};
   Width width = style.width ? widths.of(*style.width) : widths.automatic();
-  if (room.given_width) width = {*room.given_width, {}, room.fits, room.is_roomy};
+  if (room.given_width) width = widths.given(*room.given_width);
   width = widths.with_what_follows(width);
   if (style.max_width)
     width = at_most(width, widths.with_what_follows(widths.of(*style.max_width)));

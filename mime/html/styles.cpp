@@ -62,10 +62,13 @@ void keep_whole(css::Style& style, std::string_view name) {
     display = {css::Layout::none};
   if (is_one_of(name, "br wbr") && display.layout != css::Layout::none && !style.is_out_of_flow())
     display = {};
-  if (display.layout <= css::Layout::contents ||
-      (!is_picture && !is_one_of(name, "button fieldset legend")))
-    return;
-  if (name == "legend" && !style.floats) display.on_a_line = false;
+  if (display.layout <= css::Layout::contents) return;
+  if (name == "legend") {
+    if (display.layout == css::Layout::text || display.layout > css::Layout::table)
+      display = {css::Layout::block};
+    display.on_a_line = style.floats.has_value();
+  }
+  if (!is_picture && !is_one_of(name, "button fieldset")) return;
   const auto pulls = [](const css::Size& margin) {
     return margin && std::min(margin->pixels, margin->percent) < 0;
   };

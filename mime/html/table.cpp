@@ -208,9 +208,9 @@ std::vector<Block> lay_out_cells(Layout& layout, const Box& table, const Room& i
   for (const Cell& cell : grid.cells) {
     const css::Style& style = *cell.box->style;
     layout.budget().spend(cell.columns);
-    const bool is_counted = !grid.is_fixed && !style.max_width &&
-                            style.padding[css::kLeft].percent == 0 &&
-                            style.padding[css::kRight].percent == 0;
+    const bool has_percent_padding =
+        style.padding[css::kLeft].percent != 0 || style.padding[css::kRight].percent != 0;
+    const bool is_counted = !grid.is_fixed && !style.max_width && !has_percent_padding;
     const auto spanned = std::span(grid.columns).subspan(cell.column, cell.columns);
     const bool is_free = !has_percent && !style.width && !cell.is_caption &&
                          std::ranges::all_of(spanned, is_automatic);
@@ -226,6 +226,13 @@ std::vector<Block> lay_out_cells(Layout& layout, const Box& table, const Room& i
     frame.packing = Packing::packed;
     frame.is_caption = cell.is_caption;
     frame.at.x = columns.span(cell.column, cell.columns);
+    // Padding that was given no room may make it wider than its columns.
+    if (const double over =
+            frame.edges[css::kLeft] + frame.edges[css::kRight] - own.given_width->least;
+        over > 0 && !is_counted) {
+      frame.at.x.end += over;
+      frame.at.x.after -= over;
+    }
     frame.column = columns.slot(cell.column, cell.columns);
     if (table.style->right_to_left) {
       frame.at.x = frame.at.x.mirrored(inside.width, frame.width.least);
@@ -250,8 +257,9 @@ Range lay_out_table(Layout& layout, Box& table, const Room& inside, const Height
   const Range& spacing = grid.spacing[1];
   const bool has_caption = std::ranges::any_of(grid.cells, &Cell::is_caption);
   const Range least_spacing{has_caption || blocks.empty() ? 0 : spacing.least, spacing.most};
-  Range natural{2 * least_spacing.least,
-                spacing.most * static_cast<double>(rows.size() + 1) + extra};
+  Range natural{
+      2 * least_spacing.least,
+      spacing.most * static_cast<double>(std::max<std::size_t>(rows.size(), 1) + 1) + extra};
   for (const Row& row : rows) natural += row.height + Range{0, row.more};
   Range height = limits.fit(natural).size;
   const double asked = limits.fit({}).size.most;

@@ -167,7 +167,7 @@ Contribution contribution_of(const Cell& cell) {
   limit(box.style->min_width, larger);
   // Quirks Mode 3.9
   if (box.attribute("nowrap") && box.style->width) own.narrowest.most += box.style->width->pixels;
-  if (cell.is_caption) own.widest.least = 0;
+  if (cell.is_caption) own.narrowest.least = own.widest.least = 0;  // it has the edges too
   return own;
 }
 
@@ -271,7 +271,8 @@ Contribution measure_table(Box& table) {
 
   // Columns that no cell starts in are merged with their neighbours, and lose their spacing.
   const Range spacing{grid.cells.empty() ? 0 : 2 * grid.spacing[0].least,
-                      grid.spacing[0].most * static_cast<double>(grid.columns.size() + 1)};
+                      grid.spacing[0].most *
+                          static_cast<double>(std::max<std::size_t>(grid.columns.size(), 1) + 1)};
   Contribution sum{spacing, spacing};
   for (const Column& column : grid.columns) {
     sum.narrowest += column.narrowest;

@@ -96,6 +96,7 @@ void settle(Box& box) {
     if (!more.reason.empty()) box.doubt.add(more.reason, more.reach);
   };
   if (box.name != "::") add(doubt_about(box));
+  add(doubt_about_place(box));
   // A box without a frame leaves it to those inside to do what it may do.
   if (outer != nullptr) {
     const bool has_frame = !outer->is_inline() && !outer->is_row_or_group();
@@ -146,7 +147,8 @@ bool is_plain_table_part(const Box& box) {
 // A collapsed column takes its cells with it, and a skipped cell may take its neighbours.
 bool may_hide_cells(const Box& part) {
   if (part.style == nullptr || part.is_text() || part.layout() <= css::Layout::table) return false;
-  if (part.style->skips_content || (part.layout() == css::Layout::column && !part.style->visible))
+  if (part.style->skips_content || (part.layout() == css::Layout::column &&
+                                    (!part.style->visible || part.doubt.may(css::kResizes))))
     return true;
   return part.layout() != css::Layout::cell &&
          std::ranges::any_of(part.contents,
@@ -215,15 +217,18 @@ const markup::Node* container_for(const Box& box, const std::vector<css::Match>&
   return outer == nullptr ? nullptr : outer->node;
 }
 
-// They do not hide an element of SVG or MathML. The others go to `kept`.
-std::optional<css::Element> without_html_attributes(const Box& box,
-                                                    std::vector<markup::Attribute>& kept) {
+// An element of SVG or MathML, without what would hide one of HTML. `kept` gets its attributes.
+std::optional<css::Element> as_foreign(const Box& box, std::vector<markup::Attribute>& kept) {
   if (box.node->space == markup::Namespace::html) return std::nullopt;
   std::ranges::copy_if(box.attributes, std::back_inserter(kept), [](const markup::Attribute& one) {
     return !is_one_of(one.name, "hidden popover align");
   });
   css::Element element = static_cast<const css::Element&>(box);
   element.attributes = kept;
+  const bool has_defaults = is_one_of(
+      box.name,
+      "svg math semantics maction mphantom annotation annotation-xml mi mn mo ms mtext mstyle");
+  if (!has_defaults) element.name = "mrow";
   return element;
 }
 
@@ -366,7 +371,7 @@ void View::style(Box& box, const css::Style& parent, Opened& opened) {
   std::vector<css::Match> authored = rules_->find(box, opened.authored, budget_);
   guesses_.decide(authored, sheet_, box.node, container_for(box, authored));
   std::vector<markup::Attribute> kept;
-  const std::optional<css::Element> foreign = without_html_attributes(box, kept);
+  const std::optional<css::Element> foreign = as_foreign(box, kept);
   const css::Element& plain = foreign ? *foreign : box;
   std::string hints = presentational_hints(plain);
   hints.insert(0, quirk_of(box) + direction_of(box));
