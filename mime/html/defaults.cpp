@@ -42,7 +42,7 @@ mphantom { visibility: hidden }
 html { color: canvastext }
 body { margin: 8px }
 p, dl, ol, ul, menu, dir, pre, listing, xmp, plaintext { margin: 1em 0 }
-:is(ol, ul, menu, dir, dl) :is(ol, ul, menu, dir) { margin: 0 }
+:is(ol, ul, menu, dir, dl) :is(ol, ul, menu, dir, dl) { margin: 0 }
 blockquote, figure { margin: 1em 40px }
 dd { margin-inline-start: 40px }
 ol, ul, menu, dir { padding-inline-start: 40px }

@@ -88,6 +88,14 @@ css::Doubt doubt_about(const Box& element) {
   return {};
 }
 
+Box* legend_of(const Box& container) {
+  if (container.name != "fieldset") return nullptr;
+  const auto found = std::ranges::find_if(container.laid_out(), [](const Box* child) {
+    return child->name == "legend" && child->is_in_flow() && !child->style->floats;
+  });
+  return found == container.laid_out().end() ? nullptr : *found;
+}
+
 css::Doubt doubt_about_place(const Box& element) {
   const bool is_block = !element.style->display.on_a_line;
   if ((is_block && element.name == "embed") ||

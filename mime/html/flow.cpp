@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "mime/html/elements.hpp"
 #include "mime/html/intrinsic.hpp"
 #include "mime/html/lines.hpp"
 #include "mime/html/words.hpp"
@@ -23,15 +24,6 @@ bool paints(const Box& box) {
   return style.background.alpha > 0 || !style.images.empty() || paints_around(style) ||
          style.filters_backdrop || !style.filter.empty() ||
          std::ranges::count(style.has_border, true) > 0 || box.doubt.may(css::kPaints);
-}
-
-// It comes first, wherever it is written (HTML 15.3.12).
-Box* legend_of(const Box& container) {
-  if (container.name != "fieldset") return nullptr;
-  const auto found = std::ranges::find_if(container.laid_out(), [](const Box* child) {
-    return child->name == "legend" && child->is_in_flow() && !child->style->floats;
-  });
-  return found == container.laid_out().end() ? nullptr : *found;
 }
 
 class Flow {
@@ -81,6 +73,8 @@ class Flow {
     }
     for (Frame* frame : placed_) frame->at.y.after = y_.least - frame->row.to;
     block_.content = larger(y_ + Range{0, is_root_ ? floats_.hang : 0}, {});
+    // What counts from the box's height does not add to it.
+    if (inside_.is_tall && has_percent_height_) block_.content.least = 0;
     block_.frame->holds_floats = is_root_ || (floats_.hang == 0 && y_.least >= reached_);
     if (!is_root_) block_.floats = floats_;
     return inside_.is_tall && has_percent_height_ && (placed_.size() > 1 || has_taller_child_);
@@ -194,14 +188,14 @@ class Flow {
     frame.shift_y += context.shift_y;
     placed_.push_back(&frame);
     if (lines_.is_open()) in_the_lines_.push_back(&frame);
-    if (!lines_.is_open() && !at_top_ && context.style != container_.style)
-      on_empty_lines_.push_back(&frame);
+    if (!lines_.is_open() && !at_top_) before_margin_.push_back(&frame);
   }
 
-  // In an inline box that has made no line, it may go with the margins that come after it.
+  // In or beside an inline box that has made no line, a thing may go with the margins after it.
   void follow_margin() {
+    if (!std::exchange(has_empty_line_, false)) before_margin_.clear();
     const double up = pending_.negative.least, down = pending_.positive.most;
-    for (Frame* frame : std::exchange(on_empty_lines_, {})) {
+    for (Frame* frame : std::exchange(before_margin_, {})) {
       frame->at.y = frame->at.y.moved({up, down});
       frame->row.from += up;
       frame->row.to += down;
@@ -313,8 +307,7 @@ class Flow {
 
   // The share of a block's spare width that goes before it. <center> and align attributes move
   // blocks too.
-  double share_before_blocks() const {
-    const css::Style& style = *container_.style;
+  static double share_before_blocks(const css::Style& style) {
     if (!style.aligns_blocks) return 0;
     const double align = style.align.value_or(style.right_to_left ? 1 : 0);
     return style.right_to_left ? 1 - align : align;
@@ -330,6 +323,11 @@ class Flow {
     }
     finish_lines();
     clear(*box.style);
+    const bool is_in_inline = context.style != container_.style;
+    has_empty_line_ |= is_in_inline;
+    // Where a person could type, the empty parts of that inline box have lines.
+    if (is_in_inline && container_.attribute("contenteditable"))
+      y_.most += 2 * line_height_of(*context.style).most;
     const double start = y_.most;
     const css::Style& parent = *container_.style;
     const bool avoids_floats = floats_.hang > 0 && is_flow_root(box);
@@ -343,7 +341,8 @@ class Flow {
     if (avoids_floats) room.squeeze = floats_.width;
     Block block = lay_out(box, room);
     Frame& frame = *block.frame;
-    Range share = Range::exactly(share_before_blocks());
+    Range share = either(Range::exactly(share_before_blocks(parent)),
+                         Range::exactly(share_before_blocks(*box.outer()->style)));
     // The root takes its direction from the body (CSS Writing Modes 4, 8).
     const bool is_turned = box.name == "body" && box.style->right_to_left != parent.right_to_left;
     if (avoids_floats || is_aligned || is_legend || is_turned) share = {0, 1};
@@ -373,6 +372,7 @@ class Flow {
       reached_ = reached;
       // It and its floats may be below those margins, which may yet come out of this box.
       frame.row.to = y_.least + (y.most - y_.most);
+      if (is_in_inline && !at_top_) before_margin_.push_back(&frame);
       pending_.join(block.bottom);
       if (block.floats.hang > 0) block.floats.hang += y.most - y_.most;
     } else {
@@ -383,7 +383,7 @@ class Flow {
       pending_ = block.bottom;
     }
     // In an inline box, a negative margin may not take what follows along.
-    if (context.style != container_.style) {
+    if (is_in_inline) {
       y_.most = std::max(y_.most, start);
       pending_.negative.most = 0;
     }
@@ -421,6 +421,7 @@ class Flow {
         (edges[kLeft] + edges[kRight] + larger(margins[kLeft], {}) + larger(margins[kRight], {}))
                 .most > kWideSides)
       context.shift_x = kAnyOffset;
+    has_empty_line_ |= !lines_.is_open();
     const bool is_painted = paints(box);
     if (is_painted) painting_.push_back(&box);
     if (box.doubt.may(css::kResizes)) lines_.make_unknown();
@@ -474,6 +475,7 @@ class Flow {
   bool at_top_;  // margins still come out at the top
   bool drops_margins_;
   bool is_empty_ = true;
+  bool has_empty_line_ = false;
   bool last_may_be_empty_ = false;
   bool may_be_at_top_ = false;  // all so far may be empty
   bool has_percent_height_ = false;
@@ -485,7 +487,7 @@ class Flow {
   std::vector<Frame*> placed_;
   std::vector<Frame*> hanging_;
   std::vector<Frame*> in_the_lines_;
-  std::vector<Frame*> on_empty_lines_;
+  std::vector<Frame*> before_margin_;
   std::vector<Box*> painting_;  // the inline boxes that are open
 };
 

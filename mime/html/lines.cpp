@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "mime/html/intrinsic.hpp"
+#include "mime/html/replaced.hpp"
 #include "mime/html/words.hpp"
 
 namespace postern::mime {
@@ -74,7 +75,7 @@ void Lines::reset() {
   pieces_.reserve(kUsualPieces);
   blocks_.clear();
   may_break_ = false;
-  has_percentages_ = style.text_indent.percent != 0;
+  is_uncounted_ = style.text_indent.percent != 0;
   is_reordered_ = style.right_to_left || style.reorders;
   pull_ = least_height_ = 0;
   strut_.join(Strut::of(style, {}, style));
@@ -181,7 +182,13 @@ void Lines::add_box(const Block& block, const InlineContext& context) {
   pull_ -= std::min(0.0, margins[kLeft].least) + std::min(0.0, margins[kRight].least);
   if (box.is_replaced) width.least = 0;
   // What follows it on the line was given no room for its percentages.
-  has_percentages_ |= !block.is_counted && !context.style->wraps;
+  is_uncounted_ |= !block.is_counted && !context.style->wraps;
+  // Nor for a box that takes all the width of the line, though it does not start it.
+  is_uncounted_ |= !box.is_replaced && box.style->wraps && !box.style->width &&
+                   (!context.style->wraps || container_.style->text_indent.pixels > 0);
+  // A picture that is not loaded may be set as its text, whatever its own width.
+  if (box.name == "img" && !css::is_embedded(source_of(box)) && !alt_text_of(box).empty())
+    width.most = std::max(width.most, width_of_alt_text(box));
   add({.width = width,
        .may_start_line = context.style->wraps && pieces_.size() > (is_first_ ? 1 : 0),
        .block = blocks_.size()},
@@ -205,8 +212,8 @@ void Lines::add_edge(const Range& edge, const Range& margin, const InlineContext
   add({.width = edge}, context);
   const css::Style& style = *context.style;
   for (const css::Side side : {kLeft, kRight}) {
-    has_percentages_ |= style.padding.at(side).percent != 0 ||
-                        style.margin.at(side).value_or(css::Length{}).percent != 0;
+    is_uncounted_ |= style.padding.at(side).percent != 0 ||
+                     style.margin.at(side).value_or(css::Length{}).percent != 0;
   }
 }
 
@@ -233,7 +240,7 @@ Lines::Extent Lines::break_lines(double floats) {
   if (is_first_ || style.indents_any_line) extent.indent = resolve(style.text_indent, room_.width);
   if (style.indents_any_line || follows_block_) extent.indent = either(extent.indent, {});
   const bool never_breaks =
-      room_.is_roomy && floats == 0 && !has_percentages_ && pull_ == 0 &&
+      room_.is_roomy && floats == 0 && !is_uncounted_ && pull_ == 0 &&
       std::ranges::all_of(blocks_, [](const Block& one) { return one.is_counted; });
   const double restart = style.indents_any_line ? extent.indent.most : 0;
   const double room = extent.room.least;
@@ -285,7 +292,7 @@ Span Lines::across(const Piece& piece, const Extent& extent) const {
                           ? Range{0, 1}
                           : Range::exactly(style.right_to_left ? 1 - given : given);
   const double over = width.least - piece.cluster;
-  double after = room_.fits && !has_percentages_ ? 0 : std::min(0.0, over);
+  double after = room_.fits && !is_uncounted_ ? 0 : std::min(0.0, over);
   if (piece.block) {
     // A box that starts a line knows better, and one with a percentage was given no room.
     const Block& block = blocks_[*piece.block];
@@ -304,7 +311,7 @@ Span Lines::across(const Piece& piece, const Extent& extent) const {
                                     : Range{std::min(0.0, extent.indent.least),
                                             std::max(0.0, extent.indent.most) + before.most};
   Range spare{0, width.most - std::min(0.0, extent.indent.least)};
-  if (extent.lines == 1 && !has_percentages_) {
+  if (extent.lines == 1 && !is_uncounted_) {
     spare = larger(extent.room - extent.indent - extent.total, {});
     if (after == 0 && extent.widest_cluster <= width.least) after = (1 - share.most) * spare.least;
   }

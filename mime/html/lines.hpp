@@ -97,8 +97,8 @@ class Lines {
   bool may_break_ = false;
   bool has_space_ = true;
   bool is_reordered_ = false;
-  bool has_percentages_ = false;
-  double pull_ = 0;  // of all negative margins and spacings
+  bool is_uncounted_ = false;  // something on them takes room that it did not ask for
+  double pull_ = 0;            // of all negative margins and spacings
   Strut strut_;
   double least_height_ = 0;
 };

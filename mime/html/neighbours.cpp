@@ -74,6 +74,8 @@ std::optional<Spot> index_below(Frame& frame) {
     if (!reach) continue;
     (child->is_positioned ? neighbours.positioned : neighbours.in_flow).push_back({child, *reach});
     if (!child->is_positioned && !reach->is_packed) neighbours.unpacked.push_back({child, *reach});
+    neighbours.spill_sideways |=
+        !reach->region.x.through(child->at.x).is_inside(-child->leeway, -child->leeway);
     lift(*child, *reach);
     clip_paint(frame, *reach);
     if (!is_nothing(reach->region)) join(*reach);

@@ -33,6 +33,7 @@ struct Neighbours {
   std::vector<Entry> unpacked;    // those of them that can meet something packed
   std::vector<Entry> positioned;  // by their tops in the holder, which `highest` is then
   std::vector<Frame*> children;
+  bool spill_sideways = false;  // out of the holder's content, and so perhaps into another column
 };
 
 // Gives each frame its Neighbours.

@@ -50,8 +50,8 @@ Sizes size_of_control(const Box& box) {
 
 // A picture that is not loaded shows its text, and may take no notice of its size (HTML 15.4.2).
 Sizes size_of_alt_text(const Box& box, const std::optional<Range>& width) {
-  const std::string_view alt = box.attribute("alt").value_or(box.attribute("title").value_or(""));
-  const double text = width_of(alt, *box.style).most + kIcon;
+  const std::string_view alt = alt_text_of(box);
+  const double text = width_of_alt_text(box);
   const double words = static_cast<double>(std::ranges::count_if(alt, is_space)) + 1;
   const double lines = std::min(words, 1 + 2 * text / std::max(1.0, width.value_or(Range{}).least));
   return {{0, width ? width->most : text},
@@ -59,6 +59,14 @@ Sizes size_of_alt_text(const Box& box, const std::optional<Range>& width) {
 }
 
 }  // namespace
+
+std::string_view alt_text_of(const Box& picture) {
+  return picture.attribute("alt").value_or(picture.attribute("title").value_or(""));
+}
+
+double width_of_alt_text(const Box& picture) {
+  return width_of(alt_text_of(picture), *picture.style).most + kIcon;
+}
 
 std::string_view source_of(const Box& box) {
   if (box.style->content_image) return box.style->content_image->url;

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <utility>
 
+#include "mime/html/elements.hpp"
 #include "mime/html/flex.hpp"
 #include "mime/html/patches.hpp"
 #include "mime/html/replaced.hpp"
@@ -327,6 +328,20 @@ class Setter {
       ++place.rise.drifts;
   }
 
+  // In the order in which they are laid out.
+  void add_contents(const Box& box, const Place& place) {
+    if (box.grid != nullptr || (box.items.size() == 1 && box.items[0]->grid != nullptr)) {
+      for (Box* part : in_table_order(box.contents)) add(*part, place);
+      return;
+    }
+    Box* legend = legend_of(box);
+    if (legend != nullptr && legend->outer() != &box) legend = nullptr;
+    if (legend != nullptr) add(*legend, place);
+    for (Box* child : box.contents) {
+      if (child != legend) add(*child, place);
+    }
+  }
+
   void add(Box& box, const Place& outer) {
     if (box.hidden) return;
     if (box.is_text()) return add_text(box, outer);
@@ -354,11 +369,7 @@ class Setter {
       add_pictures(box, place, phase);
     }
     paint_columns(box, place);
-    if (box.grid == nullptr && (box.items.size() != 1 || box.items[0]->grid == nullptr)) {
-      for (Box* child : box.contents) add(*child, place);
-    } else {
-      for (Box* part : in_table_order(box.contents)) add(*part, place);
-    }
+    add_contents(box, place);
     if (box.frame == nullptr || box.frame->box == nullptr) return;
     add_outline(*box.frame, over_);
     paint(over_, box.frame->patches, place, Phase::outlines);

@@ -92,7 +92,8 @@ class Walk {
     add_reason(verdict, verdict_on(clip_overflow(frame, spot)));
     if (frame.clips_x) widest = std::min(widest, frame.width.most);
     if (frame.clips_y) tallest = std::min(tallest, frame.height.most);
-    if (frame.scatters && !spot.is_packed)
+    if (frame.scatters &&
+        (!spot.is_packed || (frame.painted != nullptr && frame.painted->spill_sideways)))
       add_reason(verdict, doubtful("it may be in another column"));
     add_reason(verdict, verdict_on(displace(frame, spot)));
     scale *= least_scale(frame);

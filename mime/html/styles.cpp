@@ -72,17 +72,15 @@ void keep_whole(css::Style& style, std::string_view name) {
   const auto pulls = [](const css::Size& margin) {
     return margin && std::min(margin->pixels, margin->percent) < 0;
   };
-  // A browser may also make a block of it.
-  if (is_picture && display.layout > css::Layout::table &&
-      std::ranges::any_of(style.margin, pulls)) {
-    style.doubt.add("a picture as a part of a table", css::kPulls);
-    display = {css::Layout::block};
+  // A browser may leave it on its line, or make a block of it.
+  if (display.layout > css::Layout::table || display.role == css::Role::caption) {
+    const bool is_contained = is_picture && std::ranges::none_of(style.margin, pulls);
+    style.doubt.add("a picture or a control as a part of a table",
+                    is_contained ? css::kResizes : css::kResizes | css::kPulls);
+    display = {css::Layout::block, is_contained || style.floats};
   }
-  if (!is_picture && display.layout > css::Layout::table)
-    style.doubt.add("a control as a part of a table", css::kResizes | css::kPulls);
   if (is_picture || (display.layout != css::Layout::flex && display.layout != css::Layout::grid))
-    display = {css::Layout::block,
-               display.on_a_line || (is_picture && display.layout > css::Layout::table)};
+    display = {css::Layout::block, display.on_a_line};
 }
 
 }  // namespace

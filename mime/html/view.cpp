@@ -50,7 +50,7 @@ void count_by_type(const std::vector<Box*>& siblings) {
 }
 
 bool is_displaced(const css::Style& style) {
-  return style.has_transform() || (style.position != css::Position::in_flow &&
+  return style.has_transform() || (style.position == css::Position::relative &&
                                    std::ranges::any_of(style.inset, [](const css::Size& one) {
                                      return one && *one != css::Length{};
                                    }));
@@ -79,8 +79,7 @@ bool may_have_nearer_anchor(const Box& box) {
 
 void add_doubts_about_row(Box& row) {
   const css::Style& style = *row.style;
-  if (is_displaced(style) && style.position != css::Position::sticky)
-    row.doubt.add("a row that is moved", css::kMoves);
+  if (is_displaced(style)) row.doubt.add("a row that is moved", css::kMoves);
   if (!style.visible || style.clip_inset || style.has_outline)
     row.doubt.add("a style for a row", style.visible ? css::kOwnText : css::kResizes);
 }
