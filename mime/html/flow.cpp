@@ -54,7 +54,9 @@ class Flow {
         container_.layout() == css::Layout::list_item || container_.name == "summary";
     if (has_marker && !lines_.is_open())
       y_.most += is_empty_ ? line_height_of(*container_.style).most + container_.style->lead_in : 0;
+    if (is_empty_ && is_editable()) lines_.frame();
     finish_lines();
+    follow_margin();
     block_.is_empty = is_empty_ && !is_root_;
     block_.may_be_empty = !is_root_ && (is_empty_ || may_be_at_top_);
     allow_joining();
@@ -81,6 +83,9 @@ class Flow {
   }
 
  private:
+  // Where a person could type, there is a line even without text.
+  bool is_editable() const { return container_.attribute("contenteditable").has_value(); }
+
   void advance_floats(double distance) {
     if (floats_.hang == 0) return;
     floats_.hang = std::max(0.0, floats_.hang - distance);
@@ -319,15 +324,13 @@ class Flow {
     // It may be on these lines after all, or float before them.
     if (box.doubt.may(css::kPulls) && lines_.is_open()) {
       lines_.make_unknown();
-      lines_.add_edge({}, kAnyOffset, context);
+      lines_.add_edge({}, kAnyOffset, false, context);
     }
     finish_lines();
     clear(*box.style);
     const bool is_in_inline = context.style != container_.style;
     has_empty_line_ |= is_in_inline;
-    // Where a person could type, the empty parts of that inline box have lines.
-    if (is_in_inline && container_.attribute("contenteditable"))
-      y_.most += 2 * line_height_of(*context.style).most;
+    if (is_in_inline && is_editable()) y_.most += 2 * line_height_of(*context.style).most;
     const double start = y_.most;
     const css::Style& parent = *container_.style;
     const bool avoids_floats = floats_.hang > 0 && is_flow_root(box);
@@ -429,7 +432,7 @@ class Flow {
       // From right to left, which side comes first depends on the letters.
       if (!box.style->right_to_left && !container_.style->right_to_left) other = side;
       lines_.add_edge(either(edges.at(side), edges.at(other)),
-                      either(margins.at(side), margins.at(other)), context);
+                      either(margins.at(side), margins.at(other)), side == kLeft, context);
     };
     add_edge(kLeft, kRight);
     for (Box* child : box.laid_out()) add(*child, context);

@@ -1,6 +1,7 @@
 #include "mime/html/frame.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "mime/html/sizes.hpp"
 
@@ -195,7 +196,8 @@ void lift(const Frame& frame, Spot& spot) {
   const Frame& holder = *frame.holder;
   Region region = spot.region.through(frame.at);
   if (!frame.is_positioned) {
-    if (spot.is_floated && holder.holds_floats) region.y.after = std::max(region.y.after, 0.0);
+    if (holder.holds_floats && std::exchange(spot.is_floated, false))
+      region.y.after = std::max(region.y.after, 0.0);
     if (holder.scatters) {
       const double edge = holder.box->doubt.may(css::kResizes) ? std::ranges::max(holder.edges) : 0;
       scatter(region.x, spot.overhang.at(0) + edge);

@@ -43,6 +43,7 @@ class FlowMeasure {
  private:
   void add_unbroken(const Range& width) {
     is_pulled_ |= width.least < 0;
+    opening_ = 0;
     line_ += larger(width, {});
     cluster_ += std::max(0.0, width.most);
     total_.narrowest.most = std::max(total_.narrowest.most, cluster_);
@@ -99,7 +100,9 @@ class FlowMeasure {
     const auto edges = edges_of(box, {});
     const auto margins = margins_of(box, {});
     if (box.doubt.may(css::kResizes)) add_unbroken(kAnySize);
+    const double opened = opening_ + std::max(0.0, (edges[kLeft] + margins[kLeft]).most);
     add_unbroken(edges[kLeft] + margins[kLeft]);
+    opening_ = opened;
     for (const Box* child : box.laid_out()) add(*child, *box.style);
     // Its end stays with its last word.
     const Range end = edges[kRight] + margins[kRight];
@@ -120,7 +123,7 @@ class FlowMeasure {
       floats_ += std::max(0.0, own.widest.most);
       total_.widest = larger(total_.widest, {own.widest.least, line_.most + floats_});
     } else if (box.style->display.on_a_line && box.layout() != css::Layout::cell) {
-      if (around.wraps && cluster_ > indent_.most) cluster_ = 0;
+      if (around.wraps && cluster_ > indent_.most + opening_) cluster_ = opening_;
       line_ += larger(own.widest, {}) - Range::exactly(std::max(0.0, own.narrowest.most));
       add_unbroken(Range::exactly(std::max(0.0, own.narrowest.most)));
       is_pulled_ |= own.widest.least < 0;
@@ -139,6 +142,7 @@ class FlowMeasure {
   double cluster_ = 0;       // since the last place where the line may break
   double solid_ = 0;         // the least of the same
   double before_space_ = 0;  // the cluster that the last space ended
+  double opening_ = 0;       // the edges of the inline boxes that have just started
   double solid_most_ = 0;
   double floats_ = 0;
   bool has_space_ = true;

@@ -58,6 +58,10 @@ Range content_share(const Box& box) {
   return box.name == "button" ? Range{0, 0.5} : Range{};
 }
 
+Span pushed_out(const Span& span, double by) {
+  return by > 0 ? Span{span.first - by, span.last, span.end + by, span.after - by} : span;
+}
+
 // CSS Multi-column 1, 3.4
 void narrow_to_a_column(const css::Style& style, Room& inside) {
   const double count = style.column_count.value_or(1);
@@ -198,6 +202,10 @@ Block Layout::lay_out(Box& box, const Room& room, bool is_item) {
   }
   frame.content.x = Span{edges[kLeft].least, edges[kLeft].most,
                          frame.width.most - edges[kRight].least, edges[kRight].least};
+  // A cell is not widened for its padding.
+  if (box.layout() == css::Layout::cell && !room.fits)
+    frame.content.x =
+        pushed_out(frame.content.x, (edges[kLeft] + edges[kRight]).most - frame.width.least);
 
   const Height height = lay_out_content(box, inside, limits, is_root, block);
   const bool is_natural = height.size == block.content;

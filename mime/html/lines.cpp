@@ -189,10 +189,10 @@ void Lines::add_box(const Block& block, const InlineContext& context) {
   // A picture that is not loaded may be set as its text, whatever its own width.
   if (box.name == "img" && !css::is_embedded(source_of(box)) && !alt_text_of(box).empty())
     width.most = std::max(width.most, width_of_alt_text(box));
-  add({.width = width,
-       .may_start_line = context.style->wraps && pieces_.size() > (is_first_ ? 1 : 0),
-       .block = blocks_.size()},
-      context);
+  add({.width = width, .block = blocks_.size()}, context);
+  std::size_t first = pieces_.size() - 1;
+  while (first > 0 && pieces_[first - 1].opens) --first;
+  pieces_[first].may_start_line |= context.style->wraps && first > (is_first_ ? 1 : 0);
   blocks_.push_back(block);
   const Range raised = context.raised + resolve(box.style->raised, line_height_of(*box.style));
   strut_.join({raised.most, -raised.least});
@@ -203,13 +203,14 @@ void Lines::add_box(const Block& block, const InlineContext& context) {
   has_space_ = false;
 }
 
-void Lines::add_edge(const Range& edge, const Range& margin, const InlineContext& context) {
+void Lines::add_edge(const Range& edge, const Range& margin, bool opens,
+                     const InlineContext& context) {
   if (edge == Range{} && margin == Range{}) {
     strut_.join(context.strut);
     return;
   }
-  add({.width = margin}, context);
-  add({.width = edge}, context);
+  add({.width = margin, .opens = opens}, context);
+  add({.width = edge, .opens = opens}, context);
   const css::Style& style = *context.style;
   for (const css::Side side : {kLeft, kRight}) {
     is_uncounted_ |= style.padding.at(side).percent != 0 ||

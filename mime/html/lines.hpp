@@ -42,7 +42,7 @@ class Lines {
   void add_space(char space, const InlineContext& context);
   void add_word(Word& word, const Box& text, const InlineContext& context);
   void add_box(const Block& block, const InlineContext& context);
-  void add_edge(const Range& edge, const Range& margin, const InlineContext& context);
+  void add_edge(const Range& edge, const Range& margin, bool opens, const InlineContext& context);
   void add_break(const InlineContext& context);
   void allow_break() { may_break_ = true; }
   bool forbid_break() { return std::exchange(may_break_, false); }  // and says if one was allowed
@@ -58,6 +58,7 @@ class Lines {
     bool may_start_line = false;
     bool breaks_inside = false;  // between any two letters
     bool hangs = false;          // a space at the end of a line takes no room
+    bool opens = false;          // an inline box, so it stays with what follows
     double breaks = 0;           // how often it could
     Word* word = nullptr;
     const css::Style* style = nullptr;

@@ -147,8 +147,10 @@ void ask_for_width(Column& column, const Box& box, double share) {
   if (width->percent > 0 && width->pixels == 0) {
     column.percent = std::max(column.percent, std::min(100.0, width->percent) * share);
   } else if (width->percent == 0) {
-    const Range pixels = box.layout() == css::Layout::cell ? *outer_width(box, width, {})
-                                                           : Range::exactly(width->pixels);
+    Range pixels = box.layout() == css::Layout::cell ? *outer_width(box, width, {})
+                                                     : Range::exactly(width->pixels);
+    if (const css::Size& most = box.style->max_width; most && most->is_fixed())
+      pixels.least = std::min(pixels.least, most->pixels);
     column.pixels = larger(column.pixels.value_or(Range{}), pixels * share);
   }
 }

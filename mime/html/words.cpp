@@ -16,6 +16,8 @@ constexpr int kLongestWord = 12;
 constexpr int kPiece = 8;
 constexpr int kWidePiece = 4;
 
+constexpr double kSmallestFont = 6;  // a browser enlarges some that are smaller
+
 bool has_property(char32_t c, UProperty property) {
   return c > 0x7F && u_hasBinaryProperty(static_cast<UChar32>(c), property) != 0;
 }
@@ -104,8 +106,7 @@ std::size_t take_word(std::string_view text, Word& word) {
 }  // namespace
 
 Range width_of(std::string_view text, const css::Style& style) {
-  constexpr double kSmallestFont = 6;  // a browser enlarges some that are smaller
-  constexpr double kWideFont = 1.2;    // Verdana against Arial
+  constexpr double kWideFont = 1.2;  // Verdana against Arial
   constexpr double kBold = 1.12;
   Range ems;
   double spacing = 0;
@@ -123,9 +124,14 @@ Range width_of(std::string_view text, const css::Style& style) {
 
 Range line_height_of(const css::Style& style) {
   const css::LineHeight& height = style.line_height;
-  if (!height.is_normal) return Range::exactly(height.factor * style.font_size + height.pixels);
-  const double size = style.glyph_size();
-  return {1.1 * size, size > 0 ? (style.face == css::Face::narrow ? 1.15 : 1.35) * size + 1 : 0};
+  const auto drawn = [&](double size) {
+    return Range{size, size > 0 && !style.has_absolute_size ? std::max(size, kSmallestFont) : size};
+  };
+  if (!height.is_normal)
+    return drawn(style.font_size) * height.factor + Range::exactly(height.pixels);
+  const Range size = drawn(style.glyph_size());
+  return {1.1 * size.least,
+          size.most > 0 ? (style.face == css::Face::narrow ? 1.15 : 1.35) * size.most + 1 : 0};
 }
 
 css::Breaking breaking_of(const css::Style& style) {
