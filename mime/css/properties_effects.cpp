@@ -207,12 +207,15 @@ bool read_transition_name(Tokens value, const Context& /*context*/, S& style) {
 
 // The two properties share a flag, so once it is set, taking it back is not worked out.
 bool read_depth(bool is_set, S& style) {
-  if (style.has_depth && !is_set) style.doubt.add("a 3D transform", kOwnText);
+  if (style.has_depth && !is_set) style.doubt.add("a 3D transform", kMoves);
   style.has_depth |= is_set;
   return true;
 }
 
 bool read_perspective(Tokens value, const Context& context, S& style) {
+  // A bare number is valid only under the name with a prefix.
+  if (value.size() == 1 && value[0].kind == Kind::number && value[0].number > 0)
+    style.doubt.add("a 3D transform", kMoves);
   return value.size() == 1 &&
          (value[0].is("none") || (value[0].number >= 0 && pixels(value[0], context))) &&
          read_depth(!value[0].is("none"), style);

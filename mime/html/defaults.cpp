@@ -50,6 +50,9 @@ hr { margin: 0.5em auto; border: 1px inset; color: gray; overflow: hidden }
 fieldset { margin: 0 2px; border: 2px groove #efefef; padding: 0.35em 0.75em 0.625em;
   min-width: min-content }
 legend { padding: 0 2px }
+legend[align=left i] { justify-self: left }
+legend[align=right i] { justify-self: right }
+legend[align=center i] { justify-self: center }
 iframe { border: 2px inset }
 h1 { font-size: 2em; margin: 0.67em 0 }
 h2 { font-size: 1.5em; margin: 0.83em 0 }
@@ -271,7 +274,6 @@ constexpr auto kHints = std::to_array<Hint>({
     {"align", kPictures, "vertical-align", vertical_side},
     {"align", "table", "margin-inline", centred},
     {"align", "hr", "margin-inline", rule_margins},
-    {"align", "legend", "justify-self", as_written},
     {"align", "caption", "caption-side", as_written},
     {"align", "*", "text-align", text_alignment},
     {"align", "div p", "text-align", block_alignment},

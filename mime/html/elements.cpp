@@ -61,8 +61,8 @@ css::Doubt doubt_about(const Box& element) {
   }
   // Its own style sheets may put anything anywhere.
   if (is_shadow_host(element)) {
-    const bool is_empty = std::ranges::all_of(element.children, [](const css::Element* child) {
-      return child->name != "template" || child->children.empty();
+    const bool is_empty = std::ranges::all_of(element.contents, [](const Box* child) {
+      return child->name != "template" || std::ranges::all_of(child->contents, &Box::is_text);
     });
     return {"a shadow tree",
             is_empty ? css::kResizes : css::Reach{css::kResizes | css::kPaints | css::kMoves}};

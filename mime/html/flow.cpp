@@ -326,11 +326,12 @@ class Flow {
       lines_.make_unknown();
       lines_.add_edge({}, kAnyOffset, false, context);
     }
+    const bool is_in_inline = context.style != container_.style;
+    if (is_in_inline && is_editable()) lines_.frame();
     finish_lines();
     clear(*box.style);
-    const bool is_in_inline = context.style != container_.style;
     has_empty_line_ |= is_in_inline;
-    if (is_in_inline && is_editable()) y_.most += 2 * line_height_of(*context.style).most;
+    if (is_in_inline && is_editable()) y_.most += line_height_of(*context.style).most;
     const double start = y_.most;
     const css::Style& parent = *container_.style;
     const bool avoids_floats = floats_.hang > 0 && is_flow_root(box);

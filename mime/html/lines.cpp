@@ -303,8 +303,9 @@ Span Lines::across(const Piece& piece, const Extent& extent) const {
       after = std::min(0.0, over);
     }
   }
-  // Chromium leaves a line that may not wrap beside the floats, however little room there is.
-  if (!style.wraps && extent.floats > 0) after = std::min(after, over - extent.floats);
+  // Chromium leaves a line beside the floats if it may not wrap, or has no room in any case.
+  if ((!style.wraps || (width.least <= 0 && !room_.fits)) && extent.floats > 0)
+    after = std::min(after, over - extent.floats);
   const bool is_first_line = piece.line == 1 && !style.balances;
   const Range before =
       is_reordered_ ? Range{0, extent.total.most - piece.width.most} : piece.before;

@@ -149,9 +149,11 @@ bool is_split(const Box& box) {
   });
 }
 
-bool has_words(const Box& box) {
-  return !box.words.empty() || std::ranges::any_of(box.contents, [](const Box* inner) {
-    return !inner->hidden && (inner->is_text() || inner->is_inline()) && has_words(*inner);
+bool has_words(const Box& box, double least_size) {
+  if (!box.words.empty()) return box.style->glyph_size() >= least_size;
+  return std::ranges::any_of(box.contents, [&](const Box* inner) {
+    return !inner->hidden && (inner->is_text() || inner->is_inline()) &&
+           has_words(*inner, least_size);
   });
 }
 
@@ -248,8 +250,8 @@ void add_inline_patches(const Box& box, const Frame& line, const Shift& shift, b
   const css::Style& style = *box.style;
   const auto edges = edges_of(box, line.width);
   // Without text, it does not make its line any higher (Quirks Mode 3.3).
-  const bool may_be_flat =
-      quirks && !has_words(box) && (!line.is_one_line || line.height.least < style.glyph_size());
+  const bool may_be_flat = quirks && !has_words(box, style.glyph_size() / 2) &&
+                           (!line.is_one_line || line.height.least < style.glyph_size());
   const double height = may_be_flat ? -style.glyph_size() : line_height_of(style).least;
   const double own = box.doubt.may(css::kResizes) ? kUnknown : style.glyph_size() / 2 - height / 2;
   const double up = std::max(0.0, own + edges[kTop].most);

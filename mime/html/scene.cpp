@@ -171,7 +171,8 @@ class Setter {
   Phase enter(const Box& box, Place& place) {
     const css::Style& style = *box.style;
     const bool is_context = box.parent != nullptr && is_stacking_context(box);
-    const bool is_layer = is_context || style.position != Position::in_flow || style.hides_back;
+    const bool is_layer =
+        is_context || style.position != Position::in_flow || (style.hides_back && !box.is_inline());
     const bool is_atomic =
         is_in_inline_table(box) || (!box.is_inline() && box.layout() != css::Layout::cell &&
                                     (style.display.on_a_line || is_item(box)));

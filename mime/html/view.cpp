@@ -67,14 +67,15 @@ bool escapes_a_shape(const Box& box) {
   return false;
 }
 
-// What may move a box may also make it the anchor of those that are placed from further out.
-bool may_have_nearer_anchor(const Box& box) {
-  if (!box.style->is_out_of_flow()) return false;
+// For a box that is placed outside those around it. What may resize one of them may be inherited,
+// and what may move one may make it the anchor.
+css::Reach reach_from_around(const Box& box) {
+  css::Reach reach = css::kOwnText;
+  if (!box.style->is_out_of_flow()) return reach;
   for (const Box* outer = box.outer(); outer != nullptr && !anchors(*outer, box);
-       outer = outer->outer()) {
-    if (outer->doubt.may(css::kMoves)) return true;
-  }
-  return false;
+       outer = outer->outer())
+    reach |= outer->doubt.reach & (css::kResizes | css::kMoves);
+  return reach;
 }
 
 void add_doubts_about_row(Box& row) {
@@ -104,7 +105,7 @@ void settle(Box& box) {
   }
   if (box.is_row_or_group()) add_doubts_about_row(box);
   if ((box.is_inline() && style.clip_inset) || escapes_a_shape(box)) add({"a clip shape"});
-  if (may_have_nearer_anchor(box)) add({"an anchor that is not known", css::kMoves});
+  box.doubt.reach |= reach_from_around(box);
   if (style.skips_content && (box.is_inline() || box.layout() >= css::Layout::table))
     add({"content that may be skipped", css::kResizes});
   // The root takes its direction from the body (CSS Writing Modes 4, 8).
@@ -116,6 +117,8 @@ void settle(Box& box) {
   // A browser may keep the elements in it, and they may paint anywhere.
   if (style.content_image && !box.children.empty() && !is_replaced(box.name))
     add({"content that may be replaced", css::kResizes | css::kPaints | css::kMoves});
+  if (style.content_image && box.has_text && !is_replaced(box.name))
+    add({"content that may be replaced", css::kResizes});
   if (box.layout() == css::Layout::column) box.hidden = {"a table column"};
   if (box.layout() == css::Layout::none)
     box.hidden = {"display: none", !style.doubt.reason.empty()};
@@ -310,6 +313,11 @@ void View::add_contents(Box& box, const markup::Node& element) {
     }
   }
   if (box.children.size() > 1) count_by_type(box.contents);
+  // To a selector it is empty (HTML 4.12.3).
+  if (element.name == "template" && element.space == markup::Namespace::html) {
+    box.children.clear();
+    box.has_text = false;
+  }
 }
 
 void View::read_sheet(const Box& box) {
