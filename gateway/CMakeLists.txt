@@ -50,7 +50,9 @@ file(WRITE ${PROJECT_BINARY_DIR}/static-libraries.txt "${static_libraries}")
 add_executable(postern-sandbox sandbox/child/messages_main.cpp sandbox/child/static_fmt.cpp)
 target_link_libraries(postern-sandbox PRIVATE
   confined $<TARGET_FILE:mime> ${for_messages_STATIC_LIBRARIES})
-target_link_options(postern-sandbox PRIVATE -static-pie -Wl,--gc-sections)
+# Its code starts on a huge page.
+target_link_options(postern-sandbox PRIVATE
+  -static-pie -Wl,--gc-sections,-z,separate-code,-z,max-page-size=0x200000)
 add_dependencies(postern-sandbox mime)
 
 add_executable(postern-documents sandbox/child/documents_main.cpp)

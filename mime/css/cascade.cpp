@@ -121,6 +121,28 @@ void settle(Style& style, const Style& parent) {
   }
 }
 
+void add_unsure(Style& style, std::string_view reason, Reach reach) {
+  style.doubt.add(reason, reach);
+  style.doubt.has_unsure_values = true;
+}
+
+// Where its values are not sure, what hides a box must not hide what it may paint on others.
+void undo_hiding(Style& style) {
+  style.opacity = 1;
+  style.visible = true;
+  style.clip.reset();
+  style.clip_inset.reset();
+  for (FilterStep& step : style.filter) step.opacity = 1;
+  if (style.doubt.may(kSpills)) style.skips_content = false;
+  if (style.doubt.may(kResizes) && !style.content) style.content.emplace();
+  if (!style.doubt.may(kMoves)) return;
+  if (style.position != Position::in_flow) style.z_index = HUGE_VAL;
+  style.transform = style.rotate = style.scale = {};
+  style.hides_back = false;
+  if (style.display.layout == Layout::none && style.doubt.may(kPulls))
+    style.display = {Layout::block, false};
+}
+
 // In light mode, only a scheme that offers nothing else is dark (CSS Color Adjustment 1, 2.1).
 void read_scheme(Tokens value, const Style& parent, Style& style) {
   if (std::ranges::count(value, Kind::ident, &Token::kind) != std::ssize(value)) return;
@@ -213,7 +235,7 @@ void Cascade::apply_one(const Declaration& declaration, const Property& property
   if (declaration.has_variables) {
     substituted = substitute(declaration.value, style.variables.get(), sheet_.tokens, budget_);
     if (mentions_any(declaration.value, sheet_.registered_variables))
-      style.doubt.add("a registered custom property", property.reach);
+      add_unsure(style, "a registered custom property", property.reach);
   }
   const Tokens value = substituted ? Tokens(*substituted) : declaration.value;
   sheet_.depends_on_pane |= has_share_of_pane(value);
@@ -227,7 +249,7 @@ void Cascade::apply_one(const Declaration& declaration, const Property& property
   } else if (word.starts_with("revert") || !property.read(value, context, style)) {
     if (declaration.has_variables) property.copy(unset_below(parent), style);
     if (word.starts_with("revert") || may_be_valid(value))
-      style.doubt.add("a value that is not worked out", property.reach);
+      add_unsure(style, "a value that is not worked out", property.reach);
   }
 }
 
@@ -255,15 +277,18 @@ Style Cascade::compute(const Sources& sources, Pseudo pseudo, const Style& paren
     if (is_animation(declaration->name))
       std::ranges::copy(value_of(*declaration), std::back_inserter(animation));
   }
-  if (const auto reach = reach_of_animation(animation, sheet_, budget_))
-    style.doubt.add("an animation", *reach);
+  if (const auto reach = reach_of_animation(animation, style, sheet_, budget_))
+    add_unsure(style, "an animation", *reach);
   for (const Match& match : sources.authored) {
     if (match.answer != Answer::perhaps) continue;
     for (const Declaration& one : match.rule->declarations) {
       if (bears_on_visibility(one))
-        style.doubt.add("a rule that may or may not apply", reach_of(one));
+        add_unsure(style, "a rule that may or may not apply", reach_of(one));
     }
   }
+  if (sheet_.has_counter_styles && (style.display.layout == Layout::list_item || style.content))
+    style.doubt.add("a counter style", kPaints | kResizes | kMoves);
+  if (style.doubt.has_unsure_values) undo_hiding(style);
   return style;
 }
 

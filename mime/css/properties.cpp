@@ -18,7 +18,7 @@ const auto& index() {
       std::tie(to.variables, to.doubt, to.right_to_left) = kept;
     };
     joined.push_back({"all", [](Tokens, const Context&, Style&) { return false; }, copy_all,
-                      Pass::both, kResizes | kSpills});
+                      Pass::both, kPaints | kResizes | kSpills | kMoves | kPulls});
     return joined;
   }();
   static const auto by_name = [] {

@@ -57,6 +57,9 @@ bool is_known_property(std::string_view name);
 // The standard name, for one that is the same property with "-webkit-" before it.
 std::string_view without_vendor(std::string_view name);
 
+// A marker hangs outside its box, and signs such as full blocks are as good as a background.
+bool may_cover_as_a_marker(std::string_view text);
+
 // A browser has smaller sizes for the family `monospace`. They hold unless a size is absolute.
 void fit_size_to_family(Style& style, const Style& parent, bool quirks);
 

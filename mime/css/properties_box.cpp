@@ -367,6 +367,9 @@ Properties sizes() {
          return read_overflow(v, c, &s.overflow_y, &s.overflow_y);
        },
        copy_members<&S::overflow_y>},
+      {"overflow-clip-margin",
+       [](Tokens, const Context&, S& s) { return s.has_clip_margin = true; },
+       [](const S& from, S& to) { to.has_clip_margin |= from.has_clip_margin; }},
       {"contain", read_contain,
        copy_members<&S::contains_paint, &S::contains_layout, &S::contains_style, &S::contains_size,
                     &S::contains_width>},

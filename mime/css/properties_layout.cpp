@@ -287,6 +287,7 @@ Properties layout_properties() {
               "column always all"),
           simple<&S::fixed_table>("table-layout", flag("fixed", "auto")),
           simple<&S::collapses_borders>("border-collapse", flag("collapse", "separate")),
+          simple<&S::hides_empty_cells>("empty-cells", flag("hide", "show")),
           simple<&S::caption_below>("caption-side", flag("bottom", "top")),
           quirky(simple<&S::border_spacing>("border-spacing", spacings)),
           one_spacing<0>("-webkit-border-horizontal-spacing"),

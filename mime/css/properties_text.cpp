@@ -254,6 +254,12 @@ bool read_marker(Tokens value, const Context& context, Style& style) {
     style.marker_picture |= image && is_embedded(image->url);
     if (token.kind == Kind::string)
       style.marker_letters = std::max(style.marker_letters, static_cast<double>(token.text.size()));
+    constexpr double kLongestNumber = 16;
+    if (token.kind == Kind::ident &&
+        !token.is_any("none disc circle square decimal inside outside"))
+      style.marker_letters = std::max(style.marker_letters, kLongestNumber);
+    if (token.kind == Kind::string && may_cover_as_a_marker(token.text))
+      style.doubt.add("a long marker", kPaints | kMoves);
   }
   return true;
 }
@@ -298,7 +304,8 @@ bool read_content(Tokens value, const Context& context, Style& style) {
     } else if (auto image = token.is("none") ? std::nullopt : image_of(token, context)) {
       picture = std::move(image);
     } else if (token.calls("counter") || token.keyword().ends_with("-quote")) {
-      *text += "\u00A0\u00A0\u00A0\u00A0";  // it takes room, and says nothing
+      // It takes room, and says nothing.
+      for (int count = token.calls("counter") ? 8 : 1; count > 0; --count) *text += "\u2007";
     } else if (token.calls("counters") || token.calls("attr")) {
       style.doubt.add("generated text", kResizes);
     } else {
@@ -411,6 +418,11 @@ Properties line_properties() {
 }
 
 }  // namespace
+
+bool may_cover_as_a_marker(std::string_view text) {
+  constexpr std::size_t kLongestBullet = 8;  // in bytes
+  return text.size() > kLongestBullet && !mime::is_ascii(text);
+}
 
 void fit_size_to_family(Style& style, const Style& parent, bool quirks) {
   constexpr double kMonospaceShare = 13.0 / 16;

@@ -24,7 +24,7 @@ constexpr std::string_view kHarmless =
     "scroll-padding-block-end scroll-padding-block-start scroll-padding-bottom "
     "scroll-padding-inline scroll-padding-inline-end scroll-padding-inline-start "
     "scroll-padding-left scroll-padding-right scroll-padding-top scroll-snap-align "
-    "scroll-snap-stop scroll-target-group scrollbar-color scrollbar-width overflow-clip-margin "
+    "scroll-snap-stop scroll-target-group scrollbar-color scrollbar-width "
     // For SVG, whose text is not read.
     "alignment-baseline buffered-rendering clip-rule color-interpolation "
     "color-interpolation-filters color-rendering cx cy d fill fill-opacity fill-rule flood-color "
@@ -44,7 +44,7 @@ constexpr std::string_view kHarmless =
     "text-justify text-rendering text-size-adjust text-spacing-trim "
     "text-decoration-color text-decoration-skip-ink text-decoration-style text-underline-position "
     "-webkit-text-decorations-in-effect ruby-align ruby-overhang ruby-position math-shift "
-    "math-style counter-increment counter-reset counter-set empty-cells baseline-source "
+    "math-style counter-increment counter-reset counter-set baseline-source "
     "box-decoration-break "
     // Names, and the details of what counts only with another property that is judged.
     "anchor-name anchor-scope container-name interpolate-size overlay position-anchor "
@@ -87,8 +87,8 @@ bool is_one(const Token& token, const Context& /*context*/) {
 }
 
 bool is_short(const Token& token, const Context& /*context*/) {
-  constexpr std::size_t kLongestMark = 4;
-  return token.kind == Kind::string && token.text.size() <= kLongestMark;
+  const std::size_t one_letter = mime::is_ascii(token.text) ? 1 : 3;
+  return token.kind == Kind::string && token.text.size() <= one_letter;
 }
 
 bool is_thin(const Token& token, const Context& context) {
@@ -110,7 +110,7 @@ constexpr Reach kAnywhere = kPaints | kMoves;
 
 constexpr auto kUnknown = std::to_array<Unknown>({
     {"mask mask-image mask-box-image mask-box-image-source", "a mask", kOwnText, "", is_no_image},
-    {"-webkit-text-security", "text-security", kOwnText, "none"},
+    {"-webkit-text-security", "text-security", kResizes, "none"},
     {"-webkit-box-reflect", "a reflection", kMoves, "none"},
     {"offset offset-path offset-position", "a motion path", kMoves, "none normal auto"},
     {"position-area position-try position-try-fallbacks", "anchor positioning", kMoves, "none"},
@@ -175,7 +175,9 @@ Properties unknown_properties() {
         return token.is_any(entry.harmless) ||
                (entry.also_harmless != nullptr && entry.also_harmless(token, context));
       });
-      if (!harmless) style.doubt.add(entry.reason, entry.reach);
+      // After a second slash comes how far a border image reaches beyond its box.
+      const bool has_outset = split(value, '/').size() > 2;
+      if (!harmless) style.doubt.add(entry.reason, has_outset ? kAnywhere : entry.reach);
       return true;
     };
     properties.push_back(

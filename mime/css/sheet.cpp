@@ -221,6 +221,8 @@ class Parser {
       read_keyframes(name_in(prelude), *block);
     } else if (name == "font-face") {
       read_font_face(declarations_in(block->children, sheet_.tokens));
+    } else if (name == "counter-style") {
+      sheet_.has_counter_styles = true;
     } else if (name == "property") {
       sheet_.registered_variables.insert(name_in(prelude));
     }

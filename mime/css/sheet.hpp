@@ -50,7 +50,8 @@ struct Keyframe {
 struct Sheet {
   bool quirks = false;
   Pane pane;
-  bool depends_on_pane = false;   // another of kPanes would give other styles
+  bool depends_on_pane = false;  // another of kPanes would give other styles
+  bool has_counter_styles = false;
   bool has_wide_filters = false;  // an SVG filter that may paint far from its element
   TokenStore tokens;
   std::vector<Rule> rules;

@@ -64,6 +64,7 @@ inline constexpr Reach kSpills = 16;  // its content, onto what follows
 struct Doubt {
   std::string_view reason;
   Reach reach = kOwnText;
+  bool has_unsure_values = false;  // of properties that are modelled
 
   void add(std::string_view why, Reach more) {
     if (reason.empty()) reason = why;
@@ -191,7 +192,9 @@ struct InheritedStyle {
   bool marker_inside = false;
   bool marker_picture = false;
   bool collapses_borders = false;
+  bool hides_empty_cells = false;
   bool caption_below = false;
+  bool pulses = false;    // here or above
   bool in_depth = false;  // below a perspective or preserve-3d
   bool operator==(const InheritedStyle&) const = default;
 };
@@ -252,6 +255,7 @@ struct Style : InheritedStyle {
 
   Overflow overflow_x = Overflow::visible;
   Overflow overflow_y = Overflow::visible;
+  bool has_clip_margin = false;
   bool contains_paint = false;
   bool contains_layout = false;
   bool contains_style = false;

@@ -45,6 +45,7 @@ p, dl, ol, ul, menu, dir, pre, listing, xmp, plaintext { margin: 1em 0 }
 :is(ol, ul, menu, dir, dl) :is(ol, ul, menu, dir, dl) { margin: 0 }
 blockquote, figure { margin: 1em 40px }
 dd { margin-inline-start: 40px }
+ol[start], ol[type], li[value], li[type] { list-style-type: upper-roman } /* for its room */
 ol, ul, menu, dir { padding-inline-start: 40px }
 hr { margin: 0.5em auto; border: 1px inset; color: gray; overflow: hidden }
 fieldset { margin: 0 2px; border: 2px groove #efefef; padding: 0.35em 0.75em 0.625em;
@@ -267,7 +268,8 @@ constexpr auto kHints = std::to_array<Hint>({
     {"vspace", kPictures, "margin-block", dimension},
     {"size", "font", "font-size", font_size},
     {"width", "img svg video iframe embed input hr col colgroup", "width", dimension},
-    {"height", "img svg video iframe embed input table thead tbody tfoot tr", "height", dimension},
+    {"height", "img svg video iframe embed input table thead tbody tfoot tr col colgroup", "height",
+     dimension},
     {"width", "table td th", "width", nonzero_dimension},
     {"height", "td th", "height", nonzero_dimension},
     {"align", "img object embed iframe input table", "float", side},
@@ -343,6 +345,8 @@ std::string presentational_hints(const css::Element& element) {
       add("border", "1px inset gray");
   }
   if (element.name == "body") add_page_margins(element, add);
+  const bool is_control =
+      element.name == "input" && !iequals(element.attribute("type").value_or(""), "image");
   std::uint64_t likely = 0;
   for (const markup::Attribute& one : element.attributes)
     likely |= kHintSieve[sieve_index(one.name)];
@@ -355,6 +359,7 @@ std::string presentational_hints(const css::Element& element) {
     if (!value || (is_for_all && hint.attribute == "align" &&
                    is_one_of(element.name, "table img hr caption")))
       continue;
+    if (is_control && is_one_of(hint.attribute, "align border width height")) continue;
     if (is_for_all || hint.elements.holds(element.name)) add(hint.property, hint.value(*value));
   }
   return hints;

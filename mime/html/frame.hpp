@@ -48,8 +48,10 @@ struct Frame {
   bool is_positioned = false;
   bool is_line = false;  // the lines between two forced breaks
   bool is_one_line = false;
-  bool is_tangled = false;  // of lines: things on them may overlap
+  bool is_tangled = false;    // of lines: things on them may overlap
+  bool is_reordered = false;  // of lines: things on them are painted in an order that is not known
   bool is_caption = false;
+  bool is_legend = false;     // so its holder's background may start below it
   bool holds_floats = false;  // none hangs out of its content
   bool scatters = false;      // its content is in an order that is not worked out
   bool clips_x = false;

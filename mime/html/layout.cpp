@@ -36,7 +36,7 @@ void set_clips(const Box& box, Frame& frame) {
   frame.clips_y = all || (is_own && style.overflow_y != Overflow::visible);
   // Captions and legends are outside the clip, and a table takes `hidden` only for both axes.
   frame.may_not_clip =
-      box.doubt.may(css::kSpills) || box.name == "fieldset" ||
+      box.doubt.may(css::kSpills) || style.has_clip_margin || box.name == "fieldset" ||
       (box.grid != nullptr && (std::max(style.overflow_x, style.overflow_y) == Overflow::scroll ||
                                std::min(style.overflow_x, style.overflow_y) == Overflow::visible ||
                                std::ranges::any_of(box.grid->cells, &TableGrid::Cell::is_caption)));
@@ -153,7 +153,7 @@ Height Layout::lay_out_content(Box& box, Room& inside, const HeightLimits& limit
   }
   const bool has_columns = style.column_count || style.column_width;
   if (has_columns) narrow_to_a_column(style, inside);
-  const bool overflows = lay_out_flow(*this, box, inside, is_root, limits.is_free(), block);
+  const bool overflows = Flow(*this, box, inside, is_root, block).run(limits.is_free());
   if (has_columns) {
     block.content.least = 0;
     frame.scatters = true;

@@ -336,6 +336,9 @@ void Lines::place(const Piece& piece, const Extent& extent, double line_height, 
     x = Span{x.first + by, x.last + by, x.end - by,
              std::min(x.after + wide, std::max(x.after, 0.0) + by)}
             .in(room_.width);
+    // An ellipsis in larger letters takes the place of whole words.
+    if (style.ellipsis && style.clips() && style.glyph_size() > 1.5 * piece.style->glyph_size())
+      x.after -= style.glyph_size();
   }
   if (style.right_to_left) x = x.mirrored(room_.width, 0);
   if (piece.word != nullptr) {
@@ -403,6 +406,7 @@ Frame& Lines::finish(const Floats& floats) {
   frame.is_one_line = extent.lines == 1;
   frame.content = frame.whole();
   for (const Piece& piece : pieces_) place(piece, extent, line_height, boxes + dropped);
+  frame.is_reordered = is_reordered_;
   frame.is_tangled = pull_ > 0;
   frame_ = nullptr;
   strut_ = {};

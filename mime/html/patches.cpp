@@ -97,10 +97,30 @@ void add_borders(const Frame& frame, Patches& into) {
   }
 }
 
+bool has_words(const Box& box, double least_size) {
+  if (!box.words.empty()) return box.style->glyph_size() >= least_size;
+  return std::ranges::any_of(box.contents, [&](const Box* inner) {
+    return !inner->hidden && (inner->is_text() || inner->is_inline()) &&
+           has_words(*inner, least_size);
+  });
+}
+
+// CSS 2, 17.6.1.1
+bool may_be_left_blank(const Box& box) {
+  return box.style->hides_empty_cells && box.layout() == css::Layout::cell &&
+         std::ranges::none_of(box.laid_out(), [](const Box* inner) {
+           return inner->is_in_flow() &&
+                  (inner->is_text() ? !inner->words.empty()
+                                    : !inner->is_inline() || has_words(*inner, 0));
+         });
+}
+
 Patch background_area(const Frame& frame) {
   const css::Style& style = *frame.box->style;
   Patch area{{frame.whole()},
-             style.background_clip == css::Edge::mixed ? Shape::blot : Shape::fill};
+             style.background_clip == css::Edge::mixed || may_be_left_blank(*frame.box)
+                 ? Shape::blot
+                 : Shape::fill};
   if (style.background_clip == css::Edge::padding) area.insets = frame.borders;
   if (style.background_clip == css::Edge::content) area.insets = frame.edges;
   area.fits_frame = frame.box->grid == nullptr ||
@@ -146,14 +166,6 @@ bool is_split(const Box& box) {
   return std::ranges::any_of(box.contents, [](const Box* inner) {
     return !inner->hidden && !inner->is_text() && inner->is_in_flow() &&
            (inner->is_inline() ? is_split(*inner) : !inner->style->display.on_a_line);
-  });
-}
-
-bool has_words(const Box& box, double least_size) {
-  if (!box.words.empty()) return box.style->glyph_size() >= least_size;
-  return std::ranges::any_of(box.contents, [&](const Box* inner) {
-    return !inner->hidden && (inner->is_text() || inner->is_inline()) &&
-           has_words(*inner, least_size);
   });
 }
 
@@ -212,8 +224,8 @@ void add_part_patches(const Box& part, const Frame& cell, bool fills_it, Patches
   const css::Style& style = *part.style;
   const css::Style& own = *cell.box->style;
   const bool is_still = !own.has_transform() && cell.shift_x == Range{} && cell.shift_y == Range{};
-  const bool is_sure = fills_it && is_still && own.visible && style.visible &&
-                       style.background_clip == css::Edge::border;
+  const bool is_sure = fills_it && is_still && !may_be_left_blank(*cell.box) && own.visible &&
+                       style.visible && style.background_clip == css::Edge::border;
   add_backgrounds(style, {{cell.whole()}, is_sure ? Shape::fill : Shape::blot}, into);
   if (part.doubt.may(css::kPaints) || style.filters_backdrop ||
       style.background_clip == css::Edge::text)
@@ -278,8 +290,8 @@ void add_inline_patches(const Box& box, const Frame& line, const Shift& shift, b
   add_inline_shadows(style, region, true, under_text);
   add_inline_borders(style, area, under_text);
   // Each line's part is painted after the text of the line before.
-  if (!is_whole) add_inline_shadows(style, region, false, over_text);
-  if (!is_flat)
+  if (!is_whole || line.is_reordered) add_inline_shadows(style, region, false, over_text);
+  if (!is_flat || (line.is_reordered && line.is_tangled))
     over_text.insert(over_text.end(), under_text.begin() + static_cast<long>(first),
                      under_text.end());
   if (style.has_outline && style.outline > 0) {
@@ -299,7 +311,8 @@ void add_halos(const Box& text, std::span<const Word> run, double decoration, do
   const css::Style& style = *text.style;
   const double size = style.glyph_size();
   const std::string_view letters(run.front().text.begin(), run.back().text.end());
-  const bool is_block = contains(letters, "\xE2\x96") || contains(letters, "\xE2\xAC");
+  const bool is_block = contains(letters, "\xE2\x96") || contains(letters, "\xE2\xAC") ||
+                        (style.letter_spacing < -size / 4 && letters.size() > 1);
   if (!is_block && size * scale < kHugeLetters && style.text_shadows.empty() && style.stroke == 0 &&
       decoration == 0)
     return;

@@ -63,14 +63,14 @@ class Walk {
     rank_ = ink.rank;
     if (start.is_line && start.painted != nullptr) {
       const Frame word{.holder = &start, .at = start.whole()};
-      find_layers(word, spot, kMostLayers, budget_, layers);
+      add_neighbours(word, spot);
     }
     const Frame* from = nullptr;
     for (const Frame* frame = &start;; from = std::exchange(frame, frame->holder)) {
       if (frame->box != nullptr && frame->box->grid != nullptr) unit_ = frame;
       if (frame->scrolls_sideways) scroll(*frame, spot);
       if (frame->is_line) add_highlights(ink, *frame, spot, size);
-      add_own_layers(*frame, spot, from != nullptr && from->is_caption);
+      add_own_layers(*frame, spot, from);
       if (frame->holder == nullptr) break;
       leave(*frame, spot);
     }
@@ -88,6 +88,20 @@ class Walk {
       floor_ = std::max(floor_, patch.rank);
   }
 
+  void add_neighbours(const Frame& frame, const Spot& spot) {
+    constexpr double kFaint = 0.25;
+    const std::size_t known = layers.size();
+    find_layers(frame, spot, kMostLayers, budget_, layers);
+    const auto may_be_later = [&](const Layer& layer) {
+      const Patch& patch = *layer.patch;
+      return patch.rank < rank_ && layer.thickness > kSmallestText &&
+             (patch.is_unknown || patch.gradient != nullptr || patch.color.alpha > kFaint);
+    };
+    if (frame.holder->is_reordered &&
+        std::ranges::any_of(std::span(layers).subspan(known), may_be_later))
+      add_reason(verdict, doubtful("it may be covered"));
+  }
+
   void leave(const Frame& frame, Spot& spot) {
     add_reason(verdict, verdict_on(clip_overflow(frame, spot)));
     if (frame.clips_x) widest = std::min(widest, frame.width.most);
@@ -98,7 +112,7 @@ class Walk {
     add_reason(verdict, verdict_on(displace(frame, spot)));
     scale *= least_scale(frame);
     tallest_box_ = frame.clips_y ? kUnknown : std::max(tallest_box_, frame.height.most);
-    find_layers(frame, spot, kMostLayers, budget_, layers);
+    add_neighbours(frame, spot);
     lift(frame, spot);
   }
 
@@ -144,7 +158,9 @@ class Walk {
     }
   }
 
-  void add_own_layers(const Frame& frame, const Spot& spot, bool is_in_caption) {
+  void add_own_layers(const Frame& frame, const Spot& spot, const Frame* from) {
+    const bool is_in_caption = from != nullptr && from->is_caption;
+    const bool is_in_legend = from != nullptr && from->is_legend;
     const Region& region = spot.region;
     for (const Patch* patch : frame.patches) {
       if ((spot.is_packed && patch->spot.is_packed) || layers.size() > kMostLayers) break;
@@ -155,7 +171,7 @@ class Walk {
       const bool is_inside = !is_in_caption && patch->shape != Patch::Shape::blot &&
                              is_within(region, frame, patch->insets);
       if (is_inside && patch->shape == Patch::Shape::fill) {
-        Layer& layer = layers.emplace_back(Layer{patch, true});
+        Layer& layer = layers.emplace_back(Layer{patch, !is_in_legend});
         note_floor(layer);
         const auto& by = frame.borders;
         layer.width = frame.width - Range::exactly(by[kLeft] + by[kRight]);

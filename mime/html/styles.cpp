@@ -2,6 +2,7 @@
 
 #include <boost/container_hash/hash.hpp>
 
+#include "mime/css/properties.hpp"
 #include "mime/html/elements.hpp"
 
 namespace postern::mime {
@@ -28,14 +29,25 @@ bool pulls(const css::Style& part) {
                              [](const css::Size& one) { return one && one->of(1) < 0; });
 }
 
+bool paints_beyond_its_line(const css::Style& part) {
+  constexpr double kSlight = 4;
+  const bool has_background = part.background.alpha > 0 || !part.images.empty();
+  const auto is_thick = [&](css::Side side) {
+    return part.border(side) + (has_background ? part.padding.at(side).of(css::Pane{}.width) : 0) >
+           kSlight;
+  };
+  return !part.shadows.empty() || (!part.floats && (is_thick(css::kTop) || is_thick(css::kBottom)));
+}
+
 // Only another colour, a little more weight and a larger first letter are worked out.
 void restyle_first(css::Style& style, const css::Style& first, Pseudo pseudo) {
   constexpr std::string_view kReason = "a style for its first line or letter";
   const bool recoloured = first.color != style.color || first.fill != style.fill;
-  const bool paints = first.background.alpha > 0 || !first.images.empty() ||
-                      !first.shadows.empty() || first.text_shadows != style.text_shadows;
+  const bool paints = first.background.alpha > 0 || !first.images.empty();
   if (paints || !first.doubt.reason.empty())
     style.doubt.add(kReason, css::kPaints | first.doubt.reach);
+  if (paints_beyond_its_line(first) || first.text_shadows != style.text_shadows)
+    style.doubt.add(kReason, css::kPaints | css::kMoves);
   if (first.glyph_size() < style.glyph_size() * 0.8 || first.opacity < 1 || !first.visible ||
       first.stroke != style.stroke || first.decoration_thickness > 0 ||
       first.glyphs != style.glyphs || (recoloured && style.first_color)) {
@@ -105,6 +117,8 @@ css::Style Styles::compute(const Kind& kind, const css::Style& parent) {
   if (sources.style(Pseudo::marker) && own.display.layout == css::Layout::list_item) {
     const css::Style marker = cascade_.compute(sources, Pseudo::marker, own);
     own.lead_in += room_for(marker) * static_cast<double>(1 + marker.content.value_or("").size());
+    if (css::may_cover_as_a_marker(marker.content.value_or("")))
+      own.doubt.add("a long marker", css::kPaints | css::kMoves);
     own.marker_picture |= marker.content_image || !marker.doubt.reason.empty();
   }
   keep_whole(own, name);

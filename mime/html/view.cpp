@@ -8,6 +8,7 @@
 
 #include "mime/css/properties.hpp"
 #include "mime/html/defaults.hpp"
+#include "mime/html/doubts.hpp"
 #include "mime/html/elements.hpp"
 #include "mime/html/words.hpp"
 #include "mime/text/unicode.hpp"
@@ -49,81 +50,6 @@ void count_by_type(const std::vector<Box*>& siblings) {
   }
 }
 
-bool is_displaced(const css::Style& style) {
-  return style.has_transform() || (style.position == css::Position::relative &&
-                                   std::ranges::any_of(style.inset, [](const css::Size& one) {
-                                     return one && *one != css::Length{};
-                                   }));
-}
-
-// A clip shape also clips boxes that are placed from further out, which frames do not show.
-bool escapes_a_shape(const Box& box) {
-  if (!box.style->is_out_of_flow()) return false;
-  for (const Box* outer = box.outer(); outer != nullptr && !anchors(*outer, box);
-       outer = outer->outer()) {
-    if (outer->style->clip_inset || (outer->style->clip && outer->style->is_out_of_flow()))
-      return true;
-  }
-  return false;
-}
-
-// For a box that is placed outside those around it. What may resize one of them may be inherited,
-// and what may move one may make it the anchor.
-css::Reach reach_from_around(const Box& box) {
-  css::Reach reach = css::kOwnText;
-  if (!box.style->is_out_of_flow()) return reach;
-  for (const Box* outer = box.outer(); outer != nullptr && !anchors(*outer, box);
-       outer = outer->outer())
-    reach |= outer->doubt.reach & (css::kResizes | css::kMoves);
-  return reach;
-}
-
-void add_doubts_about_row(Box& row) {
-  const css::Style& style = *row.style;
-  if (is_displaced(style)) row.doubt.add("a row that is moved", css::kMoves);
-  if (!style.visible || style.clip_inset || style.has_outline)
-    row.doubt.add("a style for a row", style.visible ? css::kOwnText : css::kResizes);
-}
-
-// Gives the box what follows from its style and from its parent.
-void settle(Box& box) {
-  const css::Style& style = *box.style;
-  const Box* outer = box.outer();
-  box.is_replaced =
-      is_replaced(box.name) || (style.content_image && box.layout() != css::Layout::contents);
-  box.doubt = style.doubt;
-  const auto add = [&](const css::Doubt& more) {
-    if (!more.reason.empty()) box.doubt.add(more.reason, more.reach);
-  };
-  if (box.name != "::") add(doubt_about(box));
-  add(doubt_about_place(box));
-  // A box without a frame leaves it to those inside to do what it may do.
-  if (outer != nullptr) {
-    const bool has_frame = !outer->is_inline() && !outer->is_row_or_group();
-    add({outer->doubt.reason,
-         has_frame ? css::kOwnText : static_cast<css::Reach>(outer->doubt.reach & ~css::kPaints)});
-  }
-  if (box.is_row_or_group()) add_doubts_about_row(box);
-  if ((box.is_inline() && style.clip_inset) || escapes_a_shape(box)) add({"a clip shape"});
-  box.doubt.reach |= reach_from_around(box);
-  if (style.skips_content && (box.is_inline() || box.layout() >= css::Layout::table))
-    add({"content that may be skipped", css::kResizes});
-  // The root takes its direction from the body (CSS Writing Modes 4, 8).
-  if (box.name == "body" && (style.display.on_a_line || style.is_out_of_flow()) &&
-      outer != nullptr && style.right_to_left != outer->style->right_to_left)
-    add({"a body out of the flow that runs the other way", css::kMoves});
-  // Browsers differ on what lies under the root.
-  if (outer == nullptr && style.blend != css::Blend::normal) add({"a root that blends"});
-  // A browser may keep the elements in it, and they may paint anywhere.
-  if (style.content_image && !box.children.empty() && !is_replaced(box.name))
-    add({"content that may be replaced", css::kResizes | css::kPaints | css::kMoves});
-  if (style.content_image && box.has_text && !is_replaced(box.name))
-    add({"content that may be replaced", css::kResizes});
-  if (box.layout() == css::Layout::column) box.hidden = {"a table column"};
-  if (box.layout() == css::Layout::none)
-    box.hidden = {"display: none", !style.doubt.reason.empty()};
-}
-
 bool is_grid(std::string_view name) {
   return is_one_of(name, "table thead tbody tfoot tr");
 }
@@ -144,47 +70,6 @@ bool is_plain_table_part(const Box& box) {
          std::ranges::all_of(
              box.contents,
              [&](const Box* child) { return child->hidden || child->layout() > box.layout(); });
-}
-
-// A collapsed column takes its cells with it, and a skipped cell may take its neighbours.
-bool may_hide_cells(const Box& part) {
-  if (part.style == nullptr || part.is_text() || part.layout() <= css::Layout::table) return false;
-  if (part.style->skips_content || (part.layout() == css::Layout::column &&
-                                    (!part.style->visible || part.doubt.may(css::kResizes))))
-    return true;
-  return part.layout() != css::Layout::cell &&
-         std::ranges::any_of(part.contents,
-                             [](const Box* inner) { return may_hide_cells(*inner); });
-}
-
-// With such a cell, Chromium has left text unpainted in other places of the page too.
-bool has_skipped_cell(const Box& box) {
-  if (box.hidden || box.is_text()) return false;
-  return (box.style->skips_content && box.layout() > css::Layout::table) ||
-         std::ranges::any_of(box.contents,
-                             [](const Box* inner) { return has_skipped_cell(*inner); });
-}
-
-// It takes the table's rows with it, and all that follows.
-bool is_pulling_caption(const Box* box) {
-  const auto pulls = [&](css::Side side) {
-    const css::Length margin = box->style->margin.at(side).value_or(css::Length{});
-    return margin.pixels < 0 || margin.percent < 0;
-  };
-  return !box->hidden && !box->is_text() && box->role() == css::Role::caption &&
-         (pulls(css::kTop) || pulls(css::kBottom) || box->doubt.may(css::kPulls));
-}
-
-bool holds_a_block(const Box& box) {
-  return !box.hidden && !box.is_text() &&
-         (!box.style->display.on_a_line || std::ranges::any_of(box.contents, [](const Box* inner) {
-           return holds_a_block(*inner);
-         }));
-}
-
-void put_in_doubt(Box& box, std::string_view reason) {
-  box.doubt.add(reason, css::kOwnText);
-  for (Box* child : box.contents) put_in_doubt(*child, reason);
 }
 
 void style_text(Box& text, const Box& element) {
@@ -256,8 +141,7 @@ View::View(const markup::Document& document, std::size_t size, const css::Pane& 
   Opened opened;
   style(top, {}, opened);
   if (top.hidden) return;
-  if (skips_content_ && has_skipped_cell(top))
-    put_in_doubt(top, "a table cell whose content is skipped");
+  if (skips_content_) add_doubts_about_skipped_cells(top);
   // What does not fit a narrow pane can be scrolled to, so only its styles count.
   Layout layout(top, std::max(pane.width, css::Pane{}.width), sheet_.quirks, budget_);
   pictures_ = judge_sight(top, layout);
@@ -397,24 +281,7 @@ void View::style(Box& box, const css::Style& parent, Opened& opened) {
   for (const Pseudo pseudo : {Pseudo::before, Pseudo::after}) {
     if (sources.style(pseudo) && !box.is_replaced) add_generated(box, sources, pseudo, own);
   }
-  if (!box.is_row_or_group() &&
-      std::ranges::any_of(box.contents, [](const Box* child) { return may_hide_cells(*child); })) {
-    put_in_doubt(box, "a collapsed part of its table");
-    box.doubt.reach |= css::kResizes;
-  }
-  if (std::ranges::any_of(box.contents, is_pulling_caption)) {
-    put_in_doubt(box, "a caption with a negative margin");
-    box.doubt.reach |= css::kResizes | css::kMoves | css::kPulls;
-  }
-  if (box.name == "fieldset" && box.layout() >= css::Layout::flex &&
-      std::ranges::count(box.contents, "legend", &Box::name) > 0) {
-    put_in_doubt(box, "a legend among flexible items");
-    box.doubt.reach |= css::kResizes | css::kSpills;
-  }
-  if (box.name == "q" && holds_a_block(box)) {
-    put_in_doubt(box, "quotation marks on lines of their own");
-    box.doubt.reach |= css::kResizes;
-  }
+  add_doubts_about_contents(box);
 }
 
 void View::style_contents(Box& box, const css::Style& own, Opened& opened) {

@@ -17,7 +17,9 @@ inline constexpr std::string_view kSampleMessage =
     "Content-Type: text/html; charset=windows-1252\r\n"
     "\r\n"
     "<style>@media (min-width: 1px) { p.a { color: navy; font-size: small } }</style>"
-    "<p class=a style='overflow: visible'>Gr\xFC\xDF dich&zwnj; <a href=\"https://b\xFC"
+    "<p class=a style='overflow: visible; vertical-align: top; text-align: left; display: block; "
+    "background: #fff padding-box; mso-hide: all; cursor: auto'>Gr\xFC\xDF dich&zwnj; <a "
+    "href=\"https://b\xFC"
     "cher.example/\">www.example.com</a><blockquote>Hello</blockquote>\r\n";
 
 struct Service {
