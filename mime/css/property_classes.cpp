@@ -133,7 +133,7 @@ constexpr auto kUnknown = std::to_array<Unknown>({
     {"text-combine-upright -webkit-text-combine", "vertical text", kOwnText, "none"},
     {"-webkit-rtl-ordering", "reordered text", kOwnText, "logical"},
     {"text-emphasis text-emphasis-style", "emphasis marks", kResizes, "none"},
-    {"text-box text-box-trim", "trimmed lines", kResizes, "normal none"},
+    {"text-box text-box-trim", "trimmed lines", kResizes | kMoves, "normal none"},
     {"text-fit", "fitted text", kResizes, "none"},
     {"initial-letter", "an initial letter", kResizes, "normal"},
     {"baseline-shift", "a shifted baseline", kResizes, "baseline", is_zero},

@@ -54,6 +54,7 @@ struct Box : css::Element {
   bool is_white_space = false;  // all of `text`, as much indentation is; false if not known
   bool is_replaced = false;     // by a picture or a control
   bool holds_column_break = false;
+  bool holds_loose_box = false;  // one that may be placed from further out
   bool holds_picture_of_any_width = false;
 
   // From layout.

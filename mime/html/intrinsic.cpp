@@ -221,6 +221,7 @@ void measure(Box& box) {
   box.holds_column_break = box.style->breaks_column;
   for (Box* child : box.laid_out()) {
     measure(*child);
+    box.holds_loose_box |= child->holds_loose_box || child->doubt.may(css::kMoves);
     box.holds_column_break |= child->holds_column_break;
     if (child->is_in_flow() && !child->is_text()) box.lift += child->lift + pull_of(*child);
     box.holds_picture_of_any_width |= child->holds_picture_of_any_width;

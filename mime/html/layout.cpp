@@ -36,7 +36,8 @@ void set_clips(const Box& box, Frame& frame) {
   frame.clips_y = all || (is_own && style.overflow_y != Overflow::visible);
   // Captions and legends are outside the clip, and a table takes `hidden` only for both axes.
   frame.may_not_clip =
-      box.doubt.may(css::kSpills) || style.has_clip_margin || box.name == "fieldset" ||
+      box.doubt.may(css::kSpills) || box.holds_loose_box || style.has_clip_margin ||
+      box.name == "fieldset" ||
       (box.grid != nullptr && (std::max(style.overflow_x, style.overflow_y) == Overflow::scroll ||
                                std::min(style.overflow_x, style.overflow_y) == Overflow::visible ||
                                std::ranges::any_of(box.grid->cells, &TableGrid::Cell::is_caption)));

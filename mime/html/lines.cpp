@@ -338,7 +338,7 @@ void Lines::place(const Piece& piece, const Extent& extent, double line_height, 
             .in(room_.width);
     // An ellipsis in larger letters takes the place of whole words.
     if (style.ellipsis && style.clips() && style.glyph_size() > 1.5 * piece.style->glyph_size())
-      x.after -= style.glyph_size();
+      x = x.joined(x.moved(Range::exactly(style.glyph_size())));
   }
   if (style.right_to_left) x = x.mirrored(room_.width, 0);
   if (piece.word != nullptr) {

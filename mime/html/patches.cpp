@@ -291,7 +291,7 @@ void add_inline_patches(const Box& box, const Frame& line, const Shift& shift, b
   add_inline_borders(style, area, under_text);
   // Each line's part is painted after the text of the line before.
   if (!is_whole || line.is_reordered) add_inline_shadows(style, region, false, over_text);
-  if (!is_flat || (line.is_reordered && line.is_tangled))
+  if (!is_whole || (line.is_reordered && line.is_tangled))
     over_text.insert(over_text.end(), under_text.begin() + static_cast<long>(first),
                      under_text.end());
   if (style.has_outline && style.outline > 0) {

@@ -19,7 +19,7 @@ using css::Position;
 constexpr std::size_t kStepsForAPatch = 20;
 
 // CSS 2, appendix E
-enum class Phase : char { own, below, blocks, floats, lines, outlines, above };
+enum class Phase : char { own, below, blocks, floats, lines, outlines, flow_layers, above };
 
 struct Stack;
 
@@ -171,17 +171,20 @@ class Setter {
   Phase enter(const Box& box, Place& place) {
     const css::Style& style = *box.style;
     const bool is_context = box.parent != nullptr && is_stacking_context(box);
-    const bool is_layer =
-        is_context || style.position != Position::in_flow || (style.hides_back && !box.is_inline());
+    const bool is_layer = is_context || style.position != Position::in_flow;
+    const bool is_flow_layer = style.hides_back && !box.is_inline();  // in Chromium
     const bool is_atomic =
         is_in_inline_table(box) || (!box.is_inline() && box.layout() != css::Layout::cell &&
                                     (style.display.on_a_line || is_item(box)));
     if (box.parent == nullptr) return Phase::own;
-    if (!is_layer && !is_atomic) return box.is_inline() ? Phase::lines : Phase::blocks;
+    if (!is_layer && !is_flow_layer && !is_atomic)
+      return box.is_inline() ? Phase::lines : Phase::blocks;
     Stack& own = stacks_.emplace_back();
     const double z = has_z(box) ? *style.z_index : 0;
     if (is_layer) {
       place.context->steps.push_back({z < 0 ? Phase::below : Phase::above, z, nullptr, &own});
+    } else if (is_flow_layer) {
+      place.stack->steps.push_back({Phase::flow_layers, 0, nullptr, &own});
     } else {
       place.stack->steps.push_back({style.floats ? Phase::floats : Phase::lines,
                                     is_item(box) ? style.order : 0, nullptr, &own});
@@ -271,7 +274,7 @@ class Setter {
          .is_unknown = true,
          .only_covers =
              box.name == "img" && !css::is_embedded(source) && !box.attribute("srcset")});
-    if (!is_unbounded)
+    if (!is_unbounded && !box.doubt.may(css::kMoves))
       under_.back().thickness =
           std::max(1.0, std::min(box.frame->width.most, box.frame->height.most));
     // The parts of a control, such as a video's buttons, are positioned.

@@ -11,7 +11,8 @@ from typing import Any
 
 from chromium import Chromium, is_in_the_pane
 
-# After Chromium.words(). Gives every element's selector and box, and each word's ancestors.
+# After Chromium.words(). Gives every element's selector and box, and for each word its own
+# element and those that are painted over that.
 FIND_BOXES = """(() => {
   const all = [document.body, ...document.body.querySelectorAll(":not(col, colgroup)")];
   const path = (one) => !one.parentElement ? ":root" :
@@ -21,8 +22,11 @@ FIND_BOXES = """(() => {
       const {left, top, right, bottom} = one.getClientRects()[0];
       return {path: path(one), box: [left, top, right, bottom]};
     }),
-    owners: found.map(({range: {startContainer: {parentElement: owner}}}) =>
-      ({path: path(owner), color: getComputedStyle(owner).color})),
+    owners: found.map(({range: {startContainer: {parentElement: owner}}, box}) => {
+      const stack = document.elementsFromPoint((box[0] + box[2]) / 2, (box[1] + box[3]) / 2);
+      const above = stack.slice(0, Math.max(0, stack.indexOf(owner))).map(path);
+      return {path: path(owner), color: getComputedStyle(owner).color, above};
+    }),
   };
 })()"""
 
@@ -54,6 +58,10 @@ def paint(word: list[float], other: list[float], color: str) -> str:
 
 def rules_for(word: list[float], owner: Any, elements: list[Any]) -> Iterator[str]:
     yield cover(word)
+    # With a background of its own, the word can be hidden only from above.
+    for path in owner["above"]:
+        yield f"{owner['path']},{path}{{background:#aaa!important}}"
+        yield f"{path}{{background:#aaa!important}}"
     for element in elements:
         path, box = element["path"], element["box"]
         is_ancestor = f"{owner['path']}>".startswith(f"{path}>")
