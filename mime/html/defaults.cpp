@@ -92,8 +92,6 @@ dialog { position: absolute; color: canvastext; background: canvas; padding: 1em
 // HTML 15.3.8
 constexpr std::string_view kQuirksSheet =
     "table { font-size: initial; line-height: initial; white-space: initial; text-align: initial }"
-    "td[nowrap][width]:not([width$='%']), th[nowrap][width]:not([width$='%']) { white-space: "
-    "normal }"
     "form { margin-bottom: 1em } li { list-style-position: inside }"
     ":is(ol, ul, menu, dir) li { list-style-position: inherit }"
     "html, body { min-height: stretch }";

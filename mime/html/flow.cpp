@@ -230,7 +230,7 @@ void Flow::add_block(Box& box, const InlineContext& context) {
 void Flow::add(Box& box, const InlineContext& context) {
   if (box.hidden) return;
   if (box.is_text()) return add_text(box, context);
-  if (box.name == "br" && !box.doubt.may(css::kPulls)) {
+  if (box.name == "br" && !box.doubt.may(css::kResizes)) {
     lines_.add_break(box.is_inline() ? context.inside(box, inside_) : context);
     finish_lines();
     return clear(*box.style);

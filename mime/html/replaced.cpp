@@ -106,7 +106,7 @@ std::pair<Range, Range> replaced_size(const Box& box, const Range& room) {
   } else if (width) {
     // In quirks mode, one that has only one of its sizes is a square.
     sizes.second.most = std::max(sizes.second.most, style.width->is_fixed() ? width->most : 0);
-  } else if (const auto height = given(style.height, {})) {
+  } else if (const auto height = given(style.height, room)) {
     sizes.first.most = std::max(sizes.first.most, height->most);
   }
   // As a block, it fills its line.
