@@ -110,8 +110,9 @@ void settle(Style& style, const Style& parent) {
                          leaves_the_plane(style.translate))) {
     style.doubt.add("a 3D transform", kMoves);
   }
-  if (style.display.role == Role::legacy_box && !style.legacy_column)
-    style.doubt.add("an old flexible box", kResizes);
+  const bool only_clamps = style.legacy_column && style.line_clamp && style.doubt.reason.empty();
+  if (style.display.role == Role::legacy_box && !only_clamps)
+    style.doubt.add("an old flexible box", kResizes | kMoves);
   // CSS Overflow 3, 3.1
   if (style.scrolls()) {
     for (Overflow* axis : {&style.overflow_x, &style.overflow_y}) {

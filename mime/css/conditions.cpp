@@ -14,18 +14,29 @@ using Result = std::optional<Answer>;
 // Null for @supports.
 using Medium = const Pane*;
 
-constexpr auto kKeywordFeatures = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"prefers-color-scheme", "light"},
-    {"prefers-reduced-motion prefers-contrast prefers-reduced-transparency", "no-preference"},
-    {"forced-colors scripting", "none"},
-    {"hover any-hover", "hover"},
-    {"pointer any-pointer", "fine"},
-    {"color-gamut", "srgb"},
-    {"display-mode", "browser"},
-    {"dynamic-range", "standard"},
-    {"update", "fast"},
-    {"overflow-block overflow-inline", "scroll"},
+struct KeywordFeature {
+  std::string_view names;
+  std::string_view ours;
+  std::string_view others;
+};
+
+constexpr auto kKeywordFeatures = std::to_array<KeywordFeature>({
+    {"prefers-color-scheme", "light", "dark"},
+    {"prefers-reduced-motion prefers-reduced-transparency", "no-preference", "reduce"},
+    {"prefers-contrast", "no-preference", "more less custom"},
+    {"forced-colors", "none", "active"},
+    {"scripting", "none", "initial-only enabled"},
+    {"color-gamut", "srgb", "p3 rec2020"},
+    {"display-mode", "browser", "fullscreen standalone minimal-ui picture-in-picture"},
+    {"dynamic-range", "standard", "high"},
+    {"update", "fast", "slow none"},
+    {"overflow-block overflow-inline", "scroll", "none"},
 });
+
+// Desktops differ in these.
+constexpr std::string_view kOpenFeatures =
+    "orientation hover any-hover pointer any-pointer scan device-posture "
+    "horizontal-viewport-segments vertical-viewport-segments";
 
 // A reading pane's height varies, so some features have a range of values.
 struct RangeFeature {
@@ -93,27 +104,47 @@ Result range_feature(Tokens tokens, const Pane& pane) {
   }
   if (relations.empty() || relations.size() > 2 || operands.size() != relations.size() + 1)
     return std::nullopt;
+  const auto is_known = [](const std::string& one) { return mime::is_one_of(one, "< > = <= >="); };
+  if (!std::ranges::all_of(relations, is_known)) return std::nullopt;
+  const bool is_between = relations.size() == 2;
+  if (is_between && (relations[0][0] != relations[1][0] || relations[0] == "=" ||
+                     !keyword_of(operands[0]).empty()))
+    return std::nullopt;
   if (const std::string name = keyword_of(operands[0]); !name.empty())
     return compare(name, relations[0], operands[1], pane);
   for (char& c : relations[0]) c = c == '=' ? c : static_cast<char>('<' + '>' - c);
   const std::string name = keyword_of(operands[1]);
   const Result left = compare(name, relations[0], operands[0], pane);
-  const Result right =
-      relations.size() == 2 ? compare(name, relations[1], operands[2], pane) : Answer::yes;
+  const Result right = is_between ? compare(name, relations[1], operands[2], pane) : Answer::yes;
   return left && right ? Result(both(*left, *right)) : std::nullopt;
+}
+
+// No space may stand in "<=" or ">=".
+bool has_split_relation(Tokens tokens) {
+  for (std::size_t at = 2; at < tokens.size(); ++at) {
+    if (tokens[at].is('=') && tokens[at - 1].kind == Kind::space &&
+        (tokens[at - 2].is('<') || tokens[at - 2].is('>')))
+      return true;
+  }
+  return false;
 }
 
 Result media_feature(const Token& block, const Pane& pane) {
   const std::vector<Token> tokens = without_spaces(block.children);
   if (!block.is('(') || tokens.empty()) return std::nullopt;
+  if (may_be_valid(tokens) ||
+      std::ranges::any_of(tokens, [](const Token& token) { return token.is_any(kOpenFeatures); }))
+    return Answer::perhaps;
+  if (has_split_relation(block.children)) return std::nullopt;
   const bool bare = tokens.size() == 1;
   if (!bare && !tokens[1].is(':')) return range_feature(tokens, pane);
   std::string name = tokens[0].keyword();
-  if (name == "orientation") return Answer::perhaps;
   const std::array zero{Token{.kind = Kind::number, .plain = true}};
   const Tokens value = bare ? Tokens(zero) : Tokens(tokens).subspan(2);
-  for (const auto& [names, ours] : kKeywordFeatures) {
+  for (const auto& [names, ours, others] : kKeywordFeatures) {
     if (!mime::is_one_of(name, names)) continue;
+    if (!bare && keyword_of(value) != ours && !mime::is_one_of(keyword_of(value), others))
+      return std::nullopt;
     return answer(bare ? !mime::is_one_of(ours, "none no-preference") : keyword_of(value) == ours);
   }
   if (bare) return name == "resolution" ? Answer::yes : compare(name, ">", value, pane);
@@ -170,6 +201,7 @@ Answer media_query(Tokens tokens, const Pane& pane) {
   if (tokens.empty() || tokens[0].kind != Kind::ident || tokens[0].is("not")) {
     return condition(tokens, &pane).value_or(Answer::no);
   }
+  if (tokens[0].is_any("only and or layer")) return Answer::no;  // never a type (3)
   Result result = answer(tokens[0].is_any("all screen"));
   if (tokens.size() > 1) {
     if (!tokens[1].is("and") || (tokens.size() > 3 && tokens[3].is("or"))) return Answer::no;

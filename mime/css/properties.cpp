@@ -106,8 +106,8 @@ bool may_be_valid(Tokens value) {
 Answer supports(const std::string& name, Tokens value) {
   if (name.starts_with("--")) return Answer::yes;
   if (!is_known_property(name)) return Answer::no;
-  if (calls_any(value, "var") ||
-      mime::is_one_of(keyword_of(value), "inherit initial unset revert revert-layer")) {
+  if (calls_any(value, "var env") || count_of(value, "important") > 0) return Answer::perhaps;
+  if (mime::is_one_of(keyword_of(value), "inherit initial unset revert revert-layer")) {
     return Answer::yes;
   }
   // Only the commonest tests are answered. Other grammars are not checked to the letter.

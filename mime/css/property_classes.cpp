@@ -114,7 +114,7 @@ constexpr auto kUnknown = std::to_array<Unknown>({
     {"-webkit-box-reflect", "a reflection", kMoves, "none"},
     {"offset offset-path offset-position", "a motion path", kMoves, "none normal auto"},
     {"position-area position-try position-try-fallbacks", "anchor positioning", kMoves, "none"},
-    {"transform-box", "a transform box", kOwnText, "view-box border-box stroke-box"},
+    {"transform-box", "a transform box", kMoves, "view-box border-box stroke-box"},
     {"border-image border-image-source", "a border image", kPaints, "", is_no_image},
     {"border-image-outset", "a border image", kMoves, "", is_zero},
     {"border-shape", "a shaped border", kAnywhere, "none"},
@@ -129,7 +129,7 @@ constexpr auto kUnknown = std::to_array<Unknown>({
     {"shape-outside", "a shaped float", kMoves, "none"},
     // It makes an inline box an inline block, which can clip.
     {"appearance", "a form control", kResizes, "none"},
-    {"writing-mode", "vertical text", kResizes, "horizontal-tb lr lr-tb rl rl-tb"},
+    {"writing-mode", "vertical text", kResizes | kMoves, "horizontal-tb lr lr-tb rl rl-tb"},
     {"text-combine-upright -webkit-text-combine", "vertical text", kOwnText, "none"},
     {"-webkit-rtl-ordering", "reordered text", kOwnText, "logical"},
     {"text-emphasis text-emphasis-style", "emphasis marks", kResizes, "none"},
@@ -151,7 +151,7 @@ constexpr auto kUnknown = std::to_array<Unknown>({
     {"-webkit-box-flex -webkit-box-ordinal-group", "an old flexible box", kOwnText, "",
      [](const Token& token, const Context&) { return token.number <= 1; }},
     {"scroll-initial-target scroll-snap-type", "a box that scrolls by itself", kOwnText, "none"},
-    {"scroll-marker-group", "scroll markers", kResizes, "none"},
+    {"scroll-marker-group", "scroll markers", kResizes | kAnywhere, "none"},
     {"scrollbar-gutter", "a scroll bar's gutter", kOwnText, "auto stable"},
 });
 

@@ -24,7 +24,9 @@ constexpr auto kPseudoClasses = std::to_array<std::pair<std::string_view, Test>>
      "autofill -webkit-autofill -webkit-full-screen -webkit-drag host user-valid user-invalid "
      "picture-in-picture past future xr-overlay active-view-transition window-inactive horizontal "
      "vertical decrement increment start end no-button single-button double-button corner-present "
-     "target-current -webkit-full-page-media -webkit-full-screen-ancestor",
+     "current granted interest-source interest-target target-before target-after "
+     "-internal-autofill-selected target-current -webkit-full-page-media "
+     "-webkit-full-screen-ancestor",
      Test::never},
     {"defined read-only read-write valid invalid in-range out-of-range required optional default "
      "indeterminate placeholder-shown enabled",
@@ -46,9 +48,14 @@ constexpr auto kPseudoElements = std::to_array<std::pair<std::string_view, Pseud
     {"details-content", Pseudo::details_content},
     {"selection placeholder backdrop file-selector-button cue spelling-error grammar-error "
      "target-text view-transition scroll-marker scroll-marker-group checkmark picker-icon column "
-     "part slotted highlight picker search-text",
+     "search-text interest-button permission-icon",
      Pseudo::other},
 });
+
+constexpr std::string_view kPseudoElementsWithArguments =
+    "cue part slotted highlight picker scroll-button view-transition-group "
+    "view-transition-group-children view-transition-image-pair view-transition-old "
+    "view-transition-new";
 
 std::uint32_t highest(const SelectorList& list) {
   std::uint32_t specificity = 0;
@@ -187,7 +194,11 @@ class Parser {
     while (!tokens.empty() && tokens[0].kind != Kind::space && !is_combinator(tokens[0])) {
       const bool after_pseudo = selector.pseudo != Pseudo::none;
       auto condition = simple(tokens, selector);
-      if (!condition || (after_pseudo && selector.pseudo != Pseudo::other)) return false;
+      if (!condition) return false;
+      if (after_pseudo) {
+        selector.pseudo = Pseudo::other;
+        selector.may_be_invalid = true;
+      }
       compound.conditions.push_back(std::move(*condition));
     }
     return tokens.size() < size;
@@ -227,9 +238,14 @@ class Parser {
     if (token.kind != Kind::ident && token.kind != Kind::function) return std::nullopt;
     const std::string name = mime::to_lower(token.text);
     selector.specificity += kType;
+    const bool is_call = token.kind == Kind::function;
+    if (is_call ? is_one_of(name, kPseudoElementsWithArguments) : name.starts_with("-webkit-")) {
+      selector.pseudo = Pseudo::other;
+      selector.may_be_invalid |= is_call || pseudo_class(name);
+      return Condition{.test = Test::always};
+    }
     for (const auto& [names, pseudo] : kPseudoElements) {
-      if (!is_one_of(name, names) && !(pseudo == Pseudo::other && name.starts_with("-webkit-")))
-        continue;
+      if (is_call || !is_one_of(name, names)) continue;
       selector.pseudo = pseudo;
       return Condition{.test = Test::always};
     }
@@ -280,7 +296,8 @@ class Parser {
       return Condition{.test = Test::language, .value = keyword_of(arguments)};
     }
     if (name == "dir") return Condition{.test = Test::unknown};
-    if (is_one_of(name, "host host-context state")) return Condition{.test = Test::never};
+    if (is_one_of(name, "host host-context state active-view-transition-type"))
+      return Condition{.test = Test::never};
     if (!is_one_of(name, "nth-child nth-last-child nth-of-type nth-last-of-type"))
       return std::nullopt;
 

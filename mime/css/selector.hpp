@@ -59,6 +59,8 @@ struct Selector {
   std::vector<Compound> compounds;
   Pseudo pseudo = Pseudo::none;
   std::uint32_t specificity = 0;
+  bool may_be_invalid =
+      false;  // what follows a pseudo-element, or is in its brackets, is not checked
 };
 
 struct SelectorContext {

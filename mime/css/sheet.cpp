@@ -20,6 +20,20 @@ bool is_broken(Tokens tokens) {
   });
 }
 
+// CSS Variables 1, 3: such a declaration is dropped at once, so an earlier one stands.
+bool has_malformed_reference(Tokens tokens) {
+  return std::ranges::any_of(tokens, [](const Token& token) {
+    if (has_malformed_reference(token.children)) return true;
+    if (!token.calls("var") && !token.calls("env")) return false;
+    const Tokens arguments = trim(token.children);
+    if (arguments.empty() || arguments[0].kind != Kind::ident) return true;
+    const Tokens rest = trim(arguments.subspan(1));
+    if (token.calls("var") && !arguments[0].text.starts_with("--")) return true;
+    return !rest.empty() && !rest[0].is(',') &&
+           (token.calls("var") || rest[0].kind != Kind::number);
+  });
+}
+
 // 5.4.6. Nothing if it could be a nested rule instead, such as "a:hover {}".
 std::optional<Declaration> parse_declaration(Tokens tokens, TokenStore& store) {
   if (tokens.empty() || tokens[0].kind != Kind::ident) return std::nullopt;
@@ -48,6 +62,7 @@ std::optional<Declaration> parse_declaration(Tokens tokens, TokenStore& store) {
   }
   declaration.value = custom ? value : store.keep_without_spaces(value);
   declaration.has_variables = calls_any(value, "var env");
+  if (declaration.has_variables && has_malformed_reference(value)) return Declaration{};
   return declaration;
 }
 
@@ -195,7 +210,10 @@ class Parser {
 
   void read_style_rule(Tokens prelude, const Token& block, Scope scope) {
     scope.selectors = parse_selectors(prelude, {sheet_.quirks, scope.selectors});
-    if (scope.selectors) read_block(block, scope, {has_namespace_ ? Answer::perhaps : Answer::yes});
+    if (!scope.selectors) return;
+    const bool is_unsure =
+        has_namespace_ || std::ranges::any_of(*scope.selectors, &Selector::may_be_invalid);
+    read_block(block, scope, {is_unsure ? Answer::perhaps : Answer::yes});
   }
 
   void read_at_rule(std::string_view name, Tokens prelude, const Token* block, const Scope& scope) {
@@ -303,6 +321,16 @@ Applies media_applies(Sheet& sheet, Tokens queries) {
   sheet.depends_on_pane |= std::ranges::any_of(
       kPanes, [&](const Pane& other) { return media_applies(queries, other) != own; });
   return asked(own, queries);
+}
+
+void note_inner_parts(Sheet& sheet) {
+  for (const Rule& rule : sheet.rules) {
+    if (std::ranges::count(*rule.selectors, Pseudo::other, &Selector::pseudo) == 0) continue;
+    for (const Declaration& one : rule.declarations) {
+      sheet.inner_parts.have_content |= one.name == "content";
+      sheet.inner_parts.may_move |= one.property != nullptr && (one.property->reach & kMoves) != 0;
+    }
+  }
 }
 
 void add_rules(Sheet& sheet, std::string_view text, Applies applies) {

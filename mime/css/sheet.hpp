@@ -51,6 +51,11 @@ struct Sheet {
   bool quirks = false;
   Pane pane;
   bool depends_on_pane = false;  // another of kPanes would give other styles
+  // What its rules do to pseudo-elements that are not worked out, such as the parts of a control.
+  struct {
+    bool may_move = false;
+    bool have_content = false;
+  } inner_parts;
   bool has_counter_styles = false;
   bool has_wide_filters = false;  // an SVG filter that may paint far from its element
   TokenStore tokens;
@@ -72,5 +77,8 @@ void add_linked_rules(Sheet& sheet, std::string_view url, Applies applies);
 
 // The content of a style attribute.
 Declarations parse_declarations(std::string_view text, TokenStore& store);
+
+// Once it has all its rules.
+void note_inner_parts(Sheet& sheet);
 
 }  // namespace postern::css

@@ -20,6 +20,18 @@ const Substituted& find(const Variables* variables, std::string_view name, Budge
   return invalid;
 }
 
+// On a desktop (CSS Environment Variables 1, 2).
+std::optional<Token> environment_value(std::string_view name) {
+  if (name == "preferred-text-scale") return Token{.kind = Kind::number, .number = 1};
+  const std::size_t dash = name.rfind('-');
+  const std::string_view kind = name.substr(0, dash), side = name.substr(dash + 1);
+  const bool is_inset =
+      mime::is_one_of(side, "top right bottom left")
+          ? mime::is_one_of(kind, "safe-area-inset safe-area-max-inset keyboard-inset")
+          : mime::is_one_of(name, "keyboard-inset-width keyboard-inset-height");
+  return is_inset ? std::optional(Token{.kind = Kind::dimension, .text = "px"}) : std::nullopt;
+}
+
 bool expand(Tokens tokens, const LookUp& look_up, TokenStore& store, Budget& budget, int depth,
             std::vector<Token>& into) {
   if (depth > 2 * kMaxNesting) throw mime::Unreadable("its CSS variables are nested too deeply");
@@ -33,8 +45,9 @@ bool expand(Tokens tokens, const LookUp& look_up, TokenStore& store, Budget& bud
     }
     const Tokens arguments = trim(token.children);
     if (arguments.empty()) return false;
-    if (token.calls("env") && arguments[0].text.starts_with("safe-area")) {
-      into.push_back({.kind = Kind::dimension, .text = "px"});
+    if (const auto known =
+            token.calls("env") ? environment_value(arguments[0].text) : std::nullopt) {
+      into.push_back(*known);
       continue;
     }
     const Substituted& value = look_up(token.calls("var") ? arguments[0].text : "");

@@ -80,6 +80,11 @@ css::Doubt doubt_about(const Box& element) {
     return {"a thick frame on some sides", css::kResizes | css::kPaints};
   if (element.contents.empty() && element.attribute("contenteditable"))
     return {"an empty field, which has a line", css::kResizes};
+  // Only the options of a plain menu are out of the page's reach.
+  if (element.name == "select" &&
+      (element.attribute("size").value_or("1") != "1" || element.attribute("multiple") ||
+       !element.style->doubt.reason.empty()))
+    return {"a list of options", css::kPaints | css::kMoves};
   if (element.name == "details" && element.layout() <= css::Layout::text)
     return {"details on a line, which hold blocks", css::kResizes | css::kPulls};
   if (element.name == "details" &&

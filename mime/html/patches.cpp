@@ -244,6 +244,15 @@ void add_patches_around_part(const Box& part, const Region& region, Patches& int
     into.push_back(unknown(region.grown(style.outline + std::abs(style.outline_offset))));
 }
 
+void add_collapsed_borders(const Frame& table, Patches& into) {
+  const Box& box = *table.box;
+  if (box.grid == nullptr || !box.style->collapses_borders) return;
+  const double thickest = box.grid->spacing[0].most;
+  if (thickest <= kSlightPaint) return;
+  // They keep off what stays inside its cell.
+  into.push_back({.spot = {table.whole(), true}, .is_unknown = true, .thickness = thickest});
+}
+
 void add_outline(const Frame& frame, Patches& into) {
   const css::Style& style = *frame.box->style;
   if (!style.visible || !style.has_outline || style.outline <= 0) return;

@@ -27,6 +27,7 @@ void add_part_patches(const Box& part, const Frame& cell, bool fills_it, Patches
 // Its shadows and its outline, if it lies in `region`.
 void add_patches_around_part(const Box& part, const Region& region, Patches& into);
 
+void add_collapsed_borders(const Frame& table, Patches& into);
 void add_outline(const Frame& frame, Patches& into);
 
 // The same for an inline box on one of its lines. `over_text` gets what is painted after its text.

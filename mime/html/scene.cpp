@@ -121,6 +121,8 @@ class Setter {
     add_backgrounds(*canvas_->style,
                     {.shape = canvas_->style->visible ? Patch::Shape::fill : Patch::Shape::blot},
                     under_);
+    if (!canvas_->style->background_repeats && root.frame != nullptr)
+      keep_gradients_in(*root.frame);
     // Browsers differ on whether the canvas can be clipped to the text.
     if (canvas_->style->background_clip == css::Edge::text) {
       under_.push_back({.color = canvas_->style->background});
@@ -128,12 +130,24 @@ class Setter {
     }
     if (canvas_->doubt.may(css::kPaints)) under_.push_back({.is_unknown = true});
     paint(under_, scene_.canvas, place, Phase::own);
+    if (!over_.empty()) paint(over_, root.frame->patches, place, Phase::own);
     add(root, place);
     std::size_t rank = 0;
     assign_ranks(top, rank);
   }
 
  private:
+  // One that does not repeat is sure only inside the root, though it belongs to the canvas.
+  void keep_gradients_in(const Frame& root) {
+    for (Patch& patch : under_) {
+      if (patch.gradient == nullptr) continue;
+      Patch& inside = over_.emplace_back(patch);
+      inside.spot.region = root.whole();
+      inside.insets = root.edges;
+      patch.shape = Patch::Shape::blot;
+    }
+  }
+
   // Takes the patches out of `patches`.
   void paint(Patches& patches, std::vector<const Patch*>& into, const Place& place, Phase phase) {
     budget_.spend(kStepsForAPatch * patches.size());
@@ -250,6 +264,8 @@ class Setter {
       if (item->node == nullptr) paint_columns(*item, place);
     }
     if (box.grid == nullptr) return;
+    add_collapsed_borders(*box.frame, over_);
+    paint(over_, box.frame->patches, place, Phase::outlines);
     for (const TableGrid::Cell& cell : box.grid->cells) {
       for (const TableGrid::Column& column :
            std::span(box.grid->columns).subspan(cell.column, cell.columns)) {

@@ -11,6 +11,7 @@ namespace {
 using css::Pseudo;
 
 constexpr std::size_t kUsesKept = 8;
+constexpr std::string_view kInnerPart = "a style for an inner part";
 
 // The room that a first letter or a marker may take, across or down.
 double room_for(const css::Style& part) {
@@ -27,6 +28,12 @@ double room_for(const css::Style& part) {
 bool pulls(const css::Style& part) {
   return std::ranges::any_of(part.margin,
                              [](const css::Size& one) { return one && one->of(1) < 0; });
+}
+
+bool may_paint_elsewhere(const css::Style& part) {
+  return part.content &&
+         (part.position != css::Position::in_flow || part.has_transform() || pulls(part) ||
+          !part.shadows.empty() || part.has_outline || !part.doubt.reason.empty());
 }
 
 bool paints_beyond_its_line(const css::Style& part) {
@@ -113,7 +120,7 @@ css::Style Styles::compute(const Kind& kind, const css::Style& parent) {
     if (sources.style(pseudo)) restyle_first(own, cascade_.compute(sources, pseudo, own), pseudo);
   }
   if (sources.style(Pseudo::details_content) && name == "details")
-    own.doubt.add("a style for its details", css::kResizes | css::kPaints);
+    own.doubt.add("a style for its details", css::kResizes | css::kPaints | css::kMoves);
   if (sources.style(Pseudo::marker) && own.display.layout == css::Layout::list_item) {
     const css::Style marker = cascade_.compute(sources, Pseudo::marker, own);
     own.lead_in += room_for(marker) * static_cast<double>(1 + marker.content.value_or("").size());
@@ -121,6 +128,16 @@ css::Style Styles::compute(const Kind& kind, const css::Style& parent) {
       own.doubt.add("a long marker", css::kPaints | css::kMoves);
     own.marker_picture |= marker.content_image || !marker.doubt.reason.empty();
   }
+  // A picture that is not loaded has generated boxes, and so have some controls.
+  for (const Pseudo pseudo : {Pseudo::before, Pseudo::after}) {
+    if (sources.style(pseudo) && is_replaced(name) &&
+        may_paint_elsewhere(cascade_.compute(sources, pseudo, own)))
+      own.doubt.add(kInnerPart, css::kPaints | css::kMoves);
+  }
+  const bool is_control = is_replaced(name) && !is_one_of(name, "img svg iframe embed");
+  if ((is_control && sheet_.inner_parts.may_move) ||
+      (own.scrolls() && sheet_.inner_parts.have_content))
+    own.doubt.add(kInnerPart, css::kPaints | css::kMoves);
   keep_whole(own, name);
   // A table undoes <center> and align attributes for its text (HTML 15.3.8).
   if (name == "table" && own.aligns_blocks) {
@@ -128,10 +145,10 @@ css::Style Styles::compute(const Kind& kind, const css::Style& parent) {
     own.aligns_blocks = false;
   }
   // They fill the pane in quirks mode only if nothing says otherwise (Quirks Mode 3.6).
-  if (quirks_ && is_one_of(name, "html body") && (own.height || own.max_height))
+  if (sheet_.quirks && is_one_of(name, "html body") && (own.height || own.max_height))
     own.min_height.reset();
   // With items in it, Chromium makes it exactly as high as the pane.
-  if (quirks_ && is_one_of(name, "html body") && !own.height &&
+  if (sheet_.quirks && is_one_of(name, "html body") && !own.height &&
       (own.display.layout == css::Layout::flex || own.display.layout == css::Layout::grid))
     own.height = css::Length{.fit = css::Fit::room};
   return own;
@@ -156,6 +173,8 @@ Styles::Found Styles::of_element(std::string_view name, css::Sources sources,
 const css::Style& Styles::of_generated(const css::Sources& sources, Pseudo pseudo,
                                        const css::Style& parent) {
   css::Style& style = styles_.emplace_back(cascade_.compute(sources, pseudo, parent));
+  if (style.display.layout == css::Layout::list_item && sheet_.inner_parts.have_content)
+    style.doubt.add(kInnerPart, css::kPaints | css::kMoves);
   keep_whole(style, "");
   return style;
 }

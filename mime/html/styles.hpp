@@ -16,7 +16,7 @@ class Styles {
     const css::Sources& sources;
   };
 
-  Styles(css::Sheet& sheet, css::Budget& budget) : cascade_(sheet, budget), quirks_(sheet.quirks) {}
+  Styles(css::Sheet& sheet, css::Budget& budget) : sheet_(sheet), cascade_(sheet, budget) {}
 
   // The first call must be for the root element.
   Found of_element(std::string_view name, css::Sources sources, const css::Style& parent);
@@ -45,8 +45,8 @@ class Styles {
 
   css::Style compute(const Kind& kind, const css::Style& parent);
 
+  const css::Sheet& sheet_;
   css::Cascade cascade_;
-  bool quirks_;
   std::unordered_map<Kind, std::vector<Use>, Hash> latest_uses_;
   std::deque<css::Style> styles_;
   std::unordered_map<const css::Style*, css::Style> zoomed_;

@@ -137,6 +137,7 @@ View::View(const markup::Document& document, std::size_t size, const css::Pane& 
   }
   Box& top = add_element(document.root());
   for (const Box* box : sheet_boxes_) read_sheet(*box);
+  css::note_inner_parts(sheet_);
   rules_.emplace(sheet_);
   Opened opened;
   style(top, {}, opened);
