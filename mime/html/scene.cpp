@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <ranges>
+#include <unordered_map>
 #include <utility>
 
 #include "mime/html/elements.hpp"
@@ -93,6 +94,22 @@ const Box* canvas_of(const Box& root) {
                         !(*body)->hidden && (*body)->layout() != css::Layout::contents &&
                         !is_contained(root) && !is_contained(**body);
   return is_bodys ? *body : &root;
+}
+
+// Nothing if they are surely laid out as they are written.
+std::optional<std::vector<Box*>> reordered_contents(const Box& box) {
+  if (box.contents.size() < 2) return std::nullopt;
+  if (box.grid != nullptr || (box.items.size() == 1 && box.items[0]->grid != nullptr))
+    return in_table_order(box.contents);
+  const Box* legend = legend_of(box);
+  if (legend == nullptr && box.layout() != css::Layout::flex && box.layout() != css::Layout::grid)
+    return std::nullopt;
+  std::vector<Box*> order = box.contents;
+  std::ranges::stable_sort(order, {}, [&](const Box* child) {
+    if (legend != nullptr) return child == legend ? -1.0 : 0;
+    return child->is_in_flow() && !child->is_text() ? child->style->order : 0;
+  });
+  return order;
 }
 
 bool is_part_of_message(std::string_view url) {
@@ -348,17 +365,32 @@ class Setter {
       ++place.rise.drifts;
   }
 
-  // In the order in which they are laid out.
-  void add_contents(const Box& box, const Place& place) {
-    if (box.grid != nullptr || (box.items.size() == 1 && box.items[0]->grid != nullptr)) {
-      for (Box* part : in_table_order(box.contents)) add(*part, place);
-      return;
-    }
-    Box* legend = legend_of(box);
-    if (legend != nullptr && legend->outer() != &box) legend = nullptr;
-    if (legend != nullptr) add(*legend, place);
+  // The parts of a table and a legend are painted in the order in which they are laid out. What is
+  // positioned in them stays in the document's order.
+  void add_in_order(const Box& box, const std::vector<Box*>& order, const Place& place) {
+    std::vector<Step>& steps = place.stack->steps;
+    std::unordered_map<const Box*, std::vector<Step>> in_flow;
     for (Box* child : box.contents) {
-      if (child != legend) add(*child, place);
+      const auto first = std::ssize(steps);
+      add(*child, place);
+      const auto own =
+          std::stable_partition(steps.begin() + first, steps.end(), [](const Step& step) {
+            return step.phase == Phase::below || step.phase >= Phase::flow_layers;
+          });
+      budget_.spend(static_cast<std::size_t>(std::ssize(steps) - first) / 8);
+      in_flow[child].assign(own, steps.end());
+      steps.erase(own, steps.end());
+    }
+    for (const Box* child : order) std::ranges::copy(in_flow[child], std::back_inserter(steps));
+  }
+
+  void add_contents(const Box& box, const Place& place) {
+    if (const auto order = reordered_contents(box); order && *order != box.contents) {
+      if (box.layout() != css::Layout::flex && box.layout() != css::Layout::grid)
+        return add_in_order(box, *order, place);
+      for (Box* item : *order) add(*item, place);
+    } else {
+      for (Box* child : box.contents) add(*child, place);
     }
   }
 

@@ -36,8 +36,8 @@ TEST_P(Pages, ShowWhatAPersonSees) {
 
 INSTANTIATE_TEST_SUITE_P(, Pages,
                          testing::Values("cascade", "values", "geometry", "elements", "unworked",
-                                         "differential", "bounds", "paint", "conditions",
-                                         "ordinary"),
+                                         "differential", "bounds", "paint", "conditions", "traps",
+                                         "reach", "ordinary"),
                          [](const auto& test) { return test.param; });
 
 // `./run differential` checks that the list has all that Chromium has.
