@@ -42,20 +42,7 @@ bool Flow::run(bool has_free_height) {
   follow_margin();
   block_.is_empty = is_empty_ && !is_root_;
   block_.may_be_empty = !is_root_ && (is_empty_ || may_be_at_top_);
-  allow_joining();
-  if (drops_margins_) pending_.positive.least = 0;
-  if (at_top_ && is_empty_) block_.top.join(pending_);
-  if (!is_root_ && block_.edges[kBottom].most == 0 && has_free_height &&
-      !container_.style->min_height) {
-    block_.bottom.join(pending_);
-  } else {
-    // Whether the last margin comes out depends on the height that the box gets.
-    if (!is_root_ && block_.edges[kBottom].most == 0) {
-      block_.bottom.join(Range{pending_.negative.least, pending_.positive.most});
-      pending_ = {{}, {pending_.negative.least, 0}};
-    }
-    advance(pending_.size());
-  }
+  settle_last_margin(has_free_height);
   for (Frame* frame : placed_) frame->at.y.after = y_.least - frame->row.to;
   block_.content = larger(y_ + Range{0, is_root_ ? floats_.hang : 0}, {});
   // What counts from the box's height does not add to it.
@@ -93,6 +80,23 @@ void Flow::settle_margin(bool may_be_empty) {
   if (may_be_empty) pending_.positive.least = 0;  // it may come out at the bottom
   advance(std::exchange(pending_, {}).size());
   is_empty_ = false;
+}
+
+void Flow::settle_last_margin(bool has_free_height) {
+  allow_joining();
+  if (drops_margins_) pending_.positive.least = 0;
+  if (at_top_ && is_empty_) block_.top.join(pending_);
+  if (!is_root_ && block_.edges[kBottom].most == 0 && has_free_height &&
+      !container_.style->min_height) {
+    block_.bottom.join(pending_);
+  } else {
+    // Whether the last margin comes out depends on the height that the box gets.
+    if (!is_root_ && block_.edges[kBottom].most == 0) {
+      block_.bottom.join(Range{pending_.negative.least, pending_.positive.most});
+      pending_ = {{}, {pending_.negative.least, 0}};
+    }
+    advance(pending_.size());
+  }
 }
 
 // Below what is there so far, with a row of its own.
@@ -151,7 +155,7 @@ double Flow::share_before_blocks(const css::Style& style) {
   return style.right_to_left ? 1 - align : align;
 }
 
-void Flow::add_block(Box& box, const InlineContext& context) {
+void Flow::end_lines_before(const Box& box, const InlineContext& context, bool is_in_inline) {
   layout_.budget().spend(painting_.size());
   for (Box* open : painting_) paint_on_no_line(*open);
   // It may be on these lines after all, or float before them.
@@ -159,12 +163,16 @@ void Flow::add_block(Box& box, const InlineContext& context) {
     lines_.make_unknown();
     lines_.add_edge({}, kAnyOffset, false, context);
   }
-  const bool is_in_inline = context.style != container_.style;
   if (is_in_inline && is_editable()) lines_.frame();
   finish_lines();
   clear(*box.style);
   has_empty_line_ |= is_in_inline;
   if (is_in_inline && is_editable()) y_.most += line_height_of(*context.style).most;
+}
+
+void Flow::add_block(Box& box, const InlineContext& context) {
+  const bool is_in_inline = context.style != container_.style;
+  end_lines_before(box, context, is_in_inline);
   const double start = y_.most;
   const css::Style& parent = *container_.style;
   const bool avoids_floats = floats_.hang > 0 && is_flow_root(box);

@@ -19,12 +19,14 @@ class Flow {
   void advance(const Range& distance);
   void allow_joining();
   void settle_margin(bool may_be_empty);
+  void settle_last_margin(bool has_free_height);
   void stack(Frame& frame, const Range& y);
   void follow_margin();
   Room room_for_child() const;
   Block lay_out(Box& box, const Room& room);
   double height_of_marker_line() const;
   static double share_before_blocks(const css::Style& style);
+  void end_lines_before(const Box& box, const InlineContext& context, bool is_in_inline);
   void add_block(Box& box, const InlineContext& context);
   void add(Box& box, const InlineContext& context);
 

@@ -41,6 +41,10 @@ void even_clusters(auto& pieces) {
   }
 }
 
+void move_to_line(auto pieces, double line) {
+  for (auto& piece : pieces) piece.line = line;
+}
+
 }  // namespace
 
 Strut Strut::of(const css::Style& style, const Range& raised, const css::Style& around) {
@@ -234,17 +238,22 @@ void Lines::make_unknown() {
   least_height_ = 0;
 }
 
+Range Lines::indent() const {
+  const css::Style& style = *container_.style;
+  if (!is_first_ && !style.indents_any_line) return {};
+  const Range own = resolve(style.text_indent, room_.width);
+  return style.indents_any_line || follows_block_ ? either(own, {}) : own;
+}
+
 Lines::Extent Lines::break_lines(double floats) {
   const css::Style& style = *container_.style;
   Extent extent{
-      {std::max(0.0, room_.width.least - floats), room_.width.most}, {}, {}, 0, 1, floats};
-  if (is_first_ || style.indents_any_line) extent.indent = resolve(style.text_indent, room_.width);
-  if (style.indents_any_line || follows_block_) extent.indent = either(extent.indent, {});
+      {std::max(0.0, room_.width.least - floats), room_.width.most}, indent(), {}, 0, 1, floats};
   const bool never_breaks =
       room_.is_roomy && floats == 0 && !is_uncounted_ && pull_ == 0 &&
       std::ranges::all_of(blocks_, [](const Block& one) { return one.is_counted; });
   const double restart = style.indents_any_line ? extent.indent.most : 0;
-  const double room = extent.room.least;
+  const double room = never_breaks ? HUGE_VAL : extent.room.least;
   double used = extent.indent.most;
   double cluster = used;
   bool starts_line = true;
@@ -260,15 +269,13 @@ Lines::Extent Lines::break_lines(double floats) {
     used += piece.width.most;
     const bool hangs = piece.hangs;
     if (!hangs) cluster += piece.width.most;
-    if (!never_breaks && used > room && !starts_line && (!hangs || piece.style->keeps_spaces)) {
+    if (used > room && !starts_line && (!hangs || piece.style->keeps_spaces)) {
       ++extent.lines;
       used = hangs ? piece.width.most : cluster;
       starts_line = true;
-      if (!hangs) {
-        for (Piece& moved : std::span(cluster_start, &piece)) moved.line = extent.lines;
-      }
+      if (!hangs) move_to_line(std::span(cluster_start, &piece), extent.lines);
     }
-    if (!never_breaks && used > room && piece.breaks > 0) {
+    if (used > room && piece.breaks > 0) {
       // A word that is too wide may break again and again.
       const double letter = 1.5 * piece.style->glyph_size() + std::abs(piece.style->letter_spacing);
       const double each = std::max(room - letter, 0.01);

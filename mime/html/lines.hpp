@@ -82,6 +82,7 @@ class Lines {
   };
 
   void add(Piece piece, const InlineContext& context);
+  Range indent() const;
   Extent break_lines(double floats);
   Span across(const Piece& piece, const Extent& extent) const;
   void place(const Piece& piece, const Extent& extent, double line_height, double boxes);
