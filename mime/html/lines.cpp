@@ -25,6 +25,9 @@ constexpr double kFontsDiffer = 0.1;
 // A quarter at each end of a word may be out of sight.
 constexpr double kSpareEnd = 0.25;
 
+// Columns often have margins of -1px, against the spaces between them. That hides no word.
+constexpr double kSlightPull = 6;
+
 Range raise_of(const css::Style& style, const css::Style& parent) {
   if (style.display.role == css::Role::annotation) return Range{0, 2 * parent.font_size};
   if (style.vertical_align == css::Alignment::baseline)
@@ -368,7 +371,8 @@ void Lines::place(const Piece& piece, const Extent& extent, double line_height, 
     own.at.x.last += std::max(0.0, margins[kLeft].most);
     own.holder = frame_;
     own.packing = Packing::packed;
-    own.is_apart &= pull_ == 0 && std::min(margins[kTop].least, margins[kBottom].least) >= 0;
+    own.is_apart &=
+        pull_ <= kSlightPull && std::min(margins[kTop].least, margins[kBottom].least) >= 0;
     own.shift_x += piece.shift_x;
     own.shift_y += piece.shift_y;
     // An ellipsis takes the place of a box that is not wholly inside.
