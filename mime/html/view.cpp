@@ -280,7 +280,8 @@ void View::style(Box& box, const css::Style& parent, Opened& opened) {
 
   style_contents(box, own, opened);
   for (const Pseudo pseudo : {Pseudo::before, Pseudo::after}) {
-    if (sources.style(pseudo) && !box.is_replaced) add_generated(box, sources, pseudo, own);
+    if (sources.style(pseudo) && !box.is_replaced && box.name != "br")
+      add_generated(box, sources, pseudo, own);
   }
   add_doubts_about_contents(box);
 }
