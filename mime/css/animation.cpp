@@ -11,7 +11,6 @@ constexpr double kMomentSeconds = 5;
 // A frame may stay for as long as its sender likes, so it must leave words where they can be read.
 constexpr double kSmallMove = 5;
 constexpr double kSmallChange = 0.21;
-constexpr double kFaint = 0.25;
 
 bool is_gentle(const TransformStep& step) {
   const auto& m = step.matrix;

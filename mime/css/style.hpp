@@ -83,6 +83,9 @@ struct TransformStep {
 };
 using Transform = std::vector<TransformStep>;
 
+inline constexpr double kFaint = 0.25;     // the alpha of a soft shadow
+inline constexpr double kSlightPaint = 4;  // around an inline box, it reaches no other letters
+
 struct Shadow {
   std::optional<Color> color;  // nothing is currentColor, here and below
   double x = 0;
@@ -304,6 +307,7 @@ struct Style : InheritedStyle {
 
   double glyph_size() const { return font_size * glyph_scale; }
   double border(Side side) const { return has_border.at(side) ? border_width.at(side) : 0; }
+  bool has_background() const { return background.alpha > 0 || !images.empty(); }
   bool is_out_of_flow() const { return position >= Position::absolute; }
   bool scrolls() const { return std::max(overflow_x, overflow_y) >= Overflow::hidden; }
   bool holds_paint() const { return contains_paint || skips_when_unseen || skips_content; }

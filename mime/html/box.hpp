@@ -72,6 +72,12 @@ struct Box : css::Element {
     return text.substr(end);
   }
   const Box* outer() const { return static_cast<const Box*>(parent); }
+  // Past those with `display: contents`.
+  const Box* outer_in_layout() const {
+    const Box* box = outer();
+    while (box != nullptr && box->layout() == css::Layout::contents) box = box->outer();
+    return box;
+  }
   const std::vector<Box*>& laid_out() const { return items.empty() ? contents : items; }
   bool is_text() const { return name.empty(); }
   css::Layout layout() const { return style->display.layout; }

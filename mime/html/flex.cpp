@@ -365,8 +365,7 @@ class Items {
 }  // namespace
 
 bool is_item(const Box& box) {
-  const Box* outer = box.outer();
-  while (outer != nullptr && outer->layout() == css::Layout::contents) outer = outer->outer();
+  const Box* outer = box.outer_in_layout();
   return outer != nullptr && !box.style->is_out_of_flow() &&
          (outer->layout() == css::Layout::flex || outer->layout() == css::Layout::grid);
 }

@@ -16,9 +16,9 @@ bool paints_around(const css::Style& style) {
 
 bool paints(const Box& box) {
   const css::Style& style = *box.style;
-  return style.background.alpha > 0 || !style.images.empty() || paints_around(style) ||
-         style.filters_backdrop || !style.filter.empty() ||
-         std::ranges::count(style.has_border, true) > 0 || box.doubt.may(css::kPaints);
+  return style.has_background() || paints_around(style) || style.filters_backdrop ||
+         !style.filter.empty() || std::ranges::count(style.has_border, true) > 0 ||
+         box.doubt.may(css::kPaints);
 }
 
 }  // namespace

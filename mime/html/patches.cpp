@@ -10,14 +10,14 @@ namespace postern::mime {
 namespace {
 
 using css::kBottom;
+using css::kFaint;
 using css::kLeft;
 using css::kRight;
+using css::kSlightPaint;
 using css::kTop;
 using Shape = Patch::Shape;
 
 constexpr double kThinLine = 2;
-constexpr double kFaint = 0.25;     // the alpha of a soft shadow
-constexpr double kSlightPaint = 4;  // around an inline box, it does not reach a neighbour's letters
 
 css::Color faded(css::Color color, double share) {
   color.alpha *= share;
@@ -174,10 +174,6 @@ Patch unknown(const Region& region) {
 }
 
 }  // namespace
-
-bool has_background(const css::Style& style) {
-  return style.background.alpha > 0 || !style.images.empty();
-}
 
 void add_backgrounds(const css::Style& style, const Patch& area, Patches& into) {
   // Letters that only a background colours count as transparent, as many clients draw them.

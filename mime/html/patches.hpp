@@ -14,8 +14,6 @@ struct Shift {
   Range y;
 };
 
-bool has_background(const css::Style& style);
-
 // Appends its colour and its images, the lowest first. Each is a copy of `area`.
 void add_backgrounds(const css::Style& style, const Patch& area, Patches& into);
 

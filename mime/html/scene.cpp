@@ -74,8 +74,7 @@ bool has_z(const Box& box) {
 // Of an anonymous one, which is painted with the line that it is on.
 bool is_in_inline_table(const Box& box) {
   if (box.layout() <= css::Layout::table && box.role() != css::Role::caption) return false;
-  const Box* outer = box.outer();
-  while (outer != nullptr && outer->layout() == css::Layout::contents) outer = outer->outer();
+  const Box* outer = box.outer_in_layout();
   return outer != nullptr && outer->is_inline();
 }
 
@@ -90,7 +89,7 @@ bool is_stacking_context(const Box& box) {
 // The background of the root, or else the body's, fills the canvas (CSS Backgrounds 3, 2.11).
 const Box* canvas_of(const Box& root) {
   const auto body = std::ranges::find(root.contents, "body", &Box::name);
-  const bool is_bodys = !has_background(*root.style) && body != root.contents.end() &&
+  const bool is_bodys = !root.style->has_background() && body != root.contents.end() &&
                         !(*body)->hidden && (*body)->layout() != css::Layout::contents &&
                         !is_contained(root) && !is_contained(**body);
   return is_bodys ? *body : &root;
@@ -323,7 +322,7 @@ class Setter {
         shift_of(box, {box.lines.empty() ? kAnySize : box.lines[0]->width, kAnySize});
     place.shift = {place.shift.x + x, place.shift.y + y};
     rise(box, x != Range{} || y != Range{}, place);
-    if (!box.lines.empty() && style.visible && has_background(style) && &box != canvas_) {
+    if (!box.lines.empty() && style.visible && style.has_background() && &box != canvas_) {
       const auto edges = edges_of(box, {});
       const bool is_padded = style.background_clip == css::Edge::border;
       Highlight& highlight = scene_.highlights.emplace_back(Highlight{

@@ -89,13 +89,12 @@ class Walk {
   }
 
   void add_neighbours(const Frame& frame, const Spot& spot) {
-    constexpr double kFaint = 0.25;
     const std::size_t known = layers.size();
     find_layers(frame, spot, kMostLayers, budget_, layers);
     const auto may_be_later = [&](const Layer& layer) {
       const Patch& patch = *layer.patch;
       return patch.rank < rank_ && layer.thickness > kSmallestText &&
-             (patch.is_unknown || patch.gradient != nullptr || patch.color.alpha > kFaint);
+             (patch.is_unknown || patch.gradient != nullptr || patch.color.alpha > css::kFaint);
     };
     if (frame.holder->is_reordered &&
         std::ranges::any_of(std::span(layers).subspan(known), may_be_later))

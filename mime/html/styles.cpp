@@ -37,11 +37,9 @@ bool may_paint_elsewhere(const css::Style& part) {
 }
 
 bool paints_beyond_its_line(const css::Style& part) {
-  constexpr double kSlight = 4;
-  const bool has_background = part.background.alpha > 0 || !part.images.empty();
   const auto is_thick = [&](css::Side side) {
-    return part.border(side) + (has_background ? part.padding.at(side).of(css::Pane{}.width) : 0) >
-           kSlight;
+    const double padding = part.has_background() ? part.padding.at(side).of(css::Pane{}.width) : 0;
+    return part.border(side) + padding > css::kSlightPaint;
   };
   return !part.shadows.empty() || (!part.floats && (is_thick(css::kTop) || is_thick(css::kBottom)));
 }
@@ -50,8 +48,7 @@ bool paints_beyond_its_line(const css::Style& part) {
 void restyle_first(css::Style& style, const css::Style& first, Pseudo pseudo) {
   constexpr std::string_view kReason = "a style for its first line or letter";
   const bool recoloured = first.color != style.color || first.fill != style.fill;
-  const bool paints = first.background.alpha > 0 || !first.images.empty();
-  if (paints || !first.doubt.reason.empty())
+  if (first.has_background() || !first.doubt.reason.empty())
     style.doubt.add(kReason, css::kPaints | first.doubt.reach);
   if (paints_beyond_its_line(first) || first.text_shadows != style.text_shadows)
     style.doubt.add(kReason, css::kPaints | css::kMoves);
